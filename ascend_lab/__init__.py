@@ -1,0 +1,39 @@
+"""Ascend Lab: learn to program Huawei Ascend NPUs on an emulated chip."""
+
+from importlib import import_module
+from typing import Any
+
+from .errors import AscendLabError
+
+__version__ = "0.1.0"
+
+# Each name loads on first use, so that importing us costs little more than importing numpy.
+_MODULES = {
+    "acl": "acl",
+    "asc": "asc",
+    "layouts": "hardware.layouts",
+    "plots": "plots",
+    "tiling": "tiling",
+    "widgets": "widgets",
+}
+_MEMBERS = {
+    "KernelError": "machine",
+    "chip": "hardware",
+    "chip_names": "hardware",
+    "golden_check": "ops",
+    "matmul": "ops",
+}
+
+__all__ = ["AscendLabError", *_MODULES, *_MEMBERS]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"{__name__}.{_MODULES[name]}")
+    if name in _MEMBERS:
+        return getattr(import_module(f"{__name__}.{_MEMBERS[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,144 @@
+"""The chip's number types, and their bytes. 4-bit values go two to a byte, the first in the low half."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from ..errors import InputError
+from .units import BLOCK_BYTES
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DType:
+    """A number type. There is one object per type; `dtype` finds it. Kernels know it as `asc.DataType`."""
+
+    name: str
+    bits: int
+    numpy: np.dtype
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dtype, (self.name,)
+
+    @property
+    def c0(self) -> int:
+        """The elements in one 32 B line of a fractal."""
+        return BLOCK_BYTES * 8 // self.bits
+
+    @property
+    def accumulator(self) -> "DType":
+        """The type in which the cube sums products of this one."""
+        return int32 if self.is_int() else float32
+
+    def sizeof(self) -> int:
+        """Bytes per element. A 4-bit type gives 1, as its C++ `sizeof` does."""
+        return max(self.bits // 8, 1)
+
+    def nbytes(self, count: int) -> int:
+        """The bytes that `count` elements take."""
+        return -(-count * self.bits // 8)
+
+    def is_int(self) -> bool:
+        return self.name.startswith(("int", "uint"))
+
+    def is_float(self) -> bool:
+        return not self.is_int()
+
+    def is_signed(self) -> bool:
+        return self.name.startswith("int")
+
+    def is_unsigned(self) -> bool:
+        return self.name.startswith("uint")
+
+    def encode(self, values: Any) -> np.ndarray:
+        """The bytes of `values`, flat. Floats round to nearest even and overflow as IEEE 754 says."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            raw = np.ascontiguousarray(values, self.numpy).reshape(-1).view(np.uint8)
+        return pack_nibbles(raw) if self.bits == 4 else raw
+
+    def decode(self, raw: np.ndarray) -> np.ndarray:
+        """The elements in contiguous bytes; the last axis holds them."""
+        return (unpack_nibbles(raw) if self.bits == 4 else raw).view(self.numpy)
+
+    def widen(self, raw: np.ndarray) -> np.ndarray:
+        """The elements in contiguous bytes as float32, which holds every cube input exactly."""
+        if self is float16:
+            return _widen_half(raw)
+        if self.bits > 8 or self is int8:
+            return self.decode(raw).astype(np.float32, copy=False)
+        return _values_by_code(self).take(unpack_nibbles(raw) if self.bits == 4 else raw)
+
+
+def pack_nibbles(codes: np.ndarray) -> np.ndarray:
+    """Two 4-bit codes to a byte, along the last axis."""
+    packed = codes[..., 0::2] & 0xF
+    packed[..., : codes.shape[-1] // 2] |= codes[..., 1::2] << 4
+    return packed
+
+
+def unpack_nibbles(raw: np.ndarray) -> np.ndarray:
+    """One 4-bit code to a byte, along the last axis."""
+    return np.stack((raw & 0xF, raw >> 4), axis=-1).reshape(*raw.shape[:-1], -1)
+
+
+@cache
+def _values_by_code(kind: DType) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        return np.arange(1 << kind.bits, dtype=np.uint8).view(kind.numpy).astype(np.float32)
+
+
+@cache
+def _halves_by_code() -> np.ndarray:
+    return np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
+
+
+def _widen_half(raw: np.ndarray) -> np.ndarray:
+    # A table is about twice as fast as numpy's own cast, and this is the emulator's hottest line.
+    return _halves_by_code().take(raw.view(np.uint16), mode="wrap")
+
+
+_BY_NAME: dict[str, DType] = {}
+
+
+def _define(scalar: Any, *aliases: str, bits: int | None = None) -> DType:
+    numpy = np.dtype(scalar)
+    kind = DType(numpy.name, bits or numpy.itemsize * 8, numpy)
+    _BY_NAME.update(dict.fromkeys((kind.name, *aliases), kind))
+    return kind
+
+
+float16 = _define(np.float16, "half", "fp16")
+bfloat16 = _define(ml_dtypes.bfloat16, "bf16")
+float32 = _define(np.float32, "float", "fp32")
+float64 = _define(np.float64, "double")
+float8_e4m3fn = _define(ml_dtypes.float8_e4m3fn, "fp8_e4m3fn", "float8_e4m3")
+float8_e5m2 = _define(ml_dtypes.float8_e5m2, "fp8_e5m2")
+float8_e8m0 = _define(ml_dtypes.float8_e8m0fnu, "fp8_e8m0", "float8_e8m0")
+float4_e2m1fn = _define(ml_dtypes.float4_e2m1fn, "fp4_e2m1", "float4_e2m1", bits=4)
+int4 = _define(ml_dtypes.int4, "int4b", bits=4)
+int8 = _define(np.int8)
+int16 = _define(np.int16)
+int32 = _define(np.int32)
+int64 = _define(np.int64)
+uint8 = _define(np.uint8)
+uint16 = _define(np.uint16)
+uint32 = _define(np.uint32)
+uint64 = _define(np.uint64)
+
+
+def dtype(spec: Any) -> DType:
+    """The type for a name ("half", "bfloat16", "int8_t"), or for a numpy or torch dtype."""
+    if isinstance(spec, DType):
+        return spec
+    if isinstance(spec, np.dtype) or (isinstance(spec, type) and issubclass(spec, np.generic)):
+        spec = np.dtype(spec).name
+    name = str(spec).strip().lower().removeprefix("torch.").removesuffix("_t")
+    if name not in _BY_NAME:
+        known = ", ".join(dict.fromkeys(kind.name for kind in _BY_NAME.values()))
+        raise InputError(f"The chip has no dtype named {spec!r}; it has {known}.")
+    return _BY_NAME[name]
