@@ -1,1 +1,27 @@
-"""tiling"""
+"""Host tiling: how a matrix product is cut over cores, L1 and base blocks, and the rules that it obeys."""
+
+from .buffers import BufferPart, BufferUse, buffer_use
+from .cube_tiling import TCubeTiling
+from .geometry import Share, block_order, shares
+from .integers import Int
+from .limits import Limits
+from .planner import plan
+from .problem import Problem
+from .rules import BrokenRule, TilingError, validate
+
+__all__ = [
+    "BrokenRule",
+    "BufferPart",
+    "BufferUse",
+    "Int",
+    "Limits",
+    "Problem",
+    "Share",
+    "TCubeTiling",
+    "TilingError",
+    "block_order",
+    "buffer_use",
+    "plan",
+    "shares",
+    "validate",
+]

@@ -1,0 +1,63 @@
+"""How much of each on-chip buffer a tiling takes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .. import hardware
+from ..hardware import Chip
+from ..hardware.chips import DEFAULT_CHIP
+from .cube_tiling import TCubeTiling
+from .problem import Problem
+
+# Sums in L0C and the bias are float32 or int32, whatever the inputs are.
+ACCUMULATOR_BYTES = 4
+
+
+class BufferPart(NamedTuple):
+    """`copies` blocks of `bytes` each. `label` is "A", "B", "C" or "bias"."""
+
+    label: str
+    bytes: int
+    copies: int
+
+
+@dataclass(frozen=True)
+class BufferUse:
+    """One buffer's size and contents, in bytes. `formula` is the sum behind `used`, with its numbers."""
+
+    capacity: int
+    parts: tuple[BufferPart, ...]
+    formula: str
+
+    @property
+    def used(self) -> int:
+        return sum(part.bytes * part.copies for part in self.parts)
+
+
+def buffer_use(
+    tiling: TCubeTiling, problem: Problem, chip: str | Chip = DEFAULT_CHIP
+) -> dict[str, BufferUse]:
+    """The use of "L1", "L0A", "L0B", "L0C" and "BT", the bias table. A negative field counts as 0."""
+    memory = hardware.chip(chip).arch.memory
+    fields = ("baseM", "baseN", "baseK", "depthA1", "depthB1", "dbL0A", "dbL0B", "dbL0C")
+    m, n, k, depth_a, depth_b, db_a, db_b, db_c = (max(int(getattr(tiling, name)), 0) for name in fields)
+    kind = problem.input_type
+    size, wide = f"{kind.bits / 8:g} B", f"{ACCUMULATOR_BYTES} B"
+    a, b = kind.nbytes(m * k), kind.nbytes(n * k)
+    bias = (BufferPart("bias", n * ACCUMULATOR_BYTES, 1),) if problem.bias else ()
+
+    def level_0(name: str, part: BufferPart, block: str) -> BufferUse:
+        return BufferUse(memory[name], (part,), f"{block} × {part.copies} buffer{'s' * (part.copies != 1)}")
+
+    return {
+        "L1": BufferUse(
+            memory["L1"],
+            (BufferPart("A", a, depth_a), BufferPart("B", b, depth_b), *bias),
+            f"({m} × {depth_a} + {n} × {depth_b}) × {k} × {size}"
+            + (f" + {n} × {wide} of bias" if bias else ""),
+        ),
+        "L0A": level_0("L0A", BufferPart("A", a, db_a), f"{m} × {k} × {size}"),
+        "L0B": level_0("L0B", BufferPart("B", b, db_b), f"{n} × {k} × {size}"),
+        "L0C": level_0("L0C", BufferPart("C", m * n * ACCUMULATOR_BYTES, db_c), f"{m} × {n} × {wide}"),
+        "BT": BufferUse(memory["BT"], bias, f"{n} × {wide}" if bias else "no bias"),
+    }

@@ -1,0 +1,135 @@
+"""`TCubeTiling`: the 50 numbers that the host hands to a Matmul kernel."""
+
+import difflib
+import json
+import struct
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from . import parsing
+from .fields import FIELDS, MEANINGS, PYASC_NAMES, loose_name
+from .integers import Int, int32
+from .problem import Problem
+
+_STRUCT = struct.Struct(f"<{len(FIELDS)}i")
+_CPP_NAMES = {name: name for name in FIELDS} | {pyasc: name for name, pyasc in PYASC_NAMES.items()}
+_ZEROS = dict.fromkeys(_CPP_NAMES, Int(0))
+
+
+class TCubeTiling:
+    """A tiling. Each field is an int32, 0 unless given, under its C++ name (`baseM`) and pyasc's (`base_m`).
+
+    `planned_for` is the problem that a planner made it for, if one did. `derived` names the fields that
+    `parse` worked out because the text left them out. Neither is part of the bytes or of equality.
+    """
+
+    planned_for: Problem | None
+    derived: tuple[str, ...]
+
+    def __init__(self, **fields: Any) -> None:
+        # Each value is stored under both spellings, so a kernel's reads are plain attribute reads.
+        vars(self).update(_ZEROS, planned_for=None, derived=())
+        self._set_all(fields)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("planned_for", "derived"):
+            vars(self)[name] = value
+            return
+        if name not in _CPP_NAMES:
+            raise InputError(_no_such_field(name))
+        field = _CPP_NAMES[name]
+        vars(self)[field] = vars(self)[PYASC_NAMES[field]] = Int(int32(name, value))
+        if field in self.derived:
+            self.derived = tuple(other for other in self.derived if other != field)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> int: ...
+
+    else:
+
+        def __getattr__(self, name):
+            raise AttributeError(_no_such_field(name))
+
+    def __eq__(self, other: object) -> bool:
+        return self.to_dict() == other.to_dict() if isinstance(other, TCubeTiling) else NotImplemented
+
+    def __repr__(self) -> str:
+        return f"TCubeTiling({', '.join(f'{name}={value}' for name, value in self._shown().items())})"
+
+    def _repr_html_(self) -> str:
+        left = 'style="text-align:left"'
+        rows = "".join(
+            f"<tr><td {left}><code>{name}</code></td><td {left}><code>{PYASC_NAMES[name]}</code></td>"
+            f"<td>{value}</td><td {left}>{MEANINGS.get(name, '')}"
+            f"{' (derived)' if name in self.derived else ''}</td></tr>"
+            for name, value in self._shown().items()
+        )
+        head = f"<tr><th {left}>TCubeTiling</th><th {left}>in pyasc</th><th>value</th><th {left}>meaning</th></tr>"
+        return f"<table><thead>{head}</thead><tbody>{rows}</tbody></table>"
+
+    def copy(self) -> "TCubeTiling":
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def replace(self, **fields: Any) -> "TCubeTiling":
+        """A copy with some fields changed."""
+        twin = self.copy()
+        twin._set_all(fields)
+        return twin
+
+    def to_dict(self) -> dict[str, int]:
+        """Every field by its C++ name, in the order of the bytes."""
+        values = vars(self)
+        return {name: int(values[name]) for name in FIELDS}
+
+    def to_json(self) -> str:
+        """A versioned JSON text that `parse` reads back."""
+        return json.dumps({"version": parsing.JSON_VERSION, "tiling": self.to_dict()}, indent=2)
+
+    def to_bytes(self) -> bytes:
+        """The 200 bytes that a kernel receives."""
+        return _STRUCT.pack(*self.to_dict().values())
+
+    @classmethod
+    def from_bytes(cls, data: Any) -> "TCubeTiling":
+        """The tiling in 200 bytes, given as `bytes`, an array or any other buffer."""
+        try:
+            raw = memoryview(data).tobytes()
+        except (TypeError, ValueError):
+            raise InputError(
+                f"from_bytes takes bytes, not {type(data).__name__}; parse reads text."
+            ) from None
+        if len(raw) != _STRUCT.size:
+            raise InputError(
+                f"A TCubeTiling is {_STRUCT.size} bytes ({len(FIELDS)} int32 values), but this is {len(raw):,}."
+            )
+        return cls(**dict(zip(FIELDS, _STRUCT.unpack(raw), strict=True)))
+
+    @classmethod
+    def parse(cls, text: str | bytes) -> "TCubeTiling":
+        """The tiling in JSON, a vendor print-out or log, C++ source, `key=value` lines or its 200 bytes."""
+        if isinstance(text, bytes | bytearray) and len(text) == _STRUCT.size and b"\0\0\0" in text:
+            return cls.from_bytes(text)
+        given, derived = parsing.read_fields(text)
+        tiling = cls(**given, **derived)
+        tiling.derived = tuple(name for name in FIELDS if name in derived)
+        return tiling
+
+    def _set_all(self, fields: dict[str, Any]) -> None:
+        for name, value in fields.items():
+            setattr(self, name, value)
+            field = _CPP_NAMES.get(name, name)
+            if field != name and fields.get(field, value) != value:
+                raise InputError(f"{field} and {name} are one field, but they were given different values.")
+
+    def _shown(self) -> dict[str, int]:
+        values = self.to_dict()
+        return {name: values[name] for name in MEANINGS} | {name: v for name, v in values.items() if v}
+
+
+def _no_such_field(name: str) -> str:
+    near = loose_name(name) or next(iter(difflib.get_close_matches(name, _CPP_NAMES, 1)), None)
+    hint = f"did you mean {near}?" if near else "its fields have names such as baseM, or base_m in pyasc."
+    return f"A TCubeTiling has no field {name!r}; {hint}"

@@ -1,0 +1,271 @@
+"""The rules that a tiling must obey to run, each explained with its numbers and a fix."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+from .. import hardware
+from ..errors import AscendLabError, InputError
+from ..hardware import Chip
+from ..hardware.chips import DEFAULT_CHIP
+from ..hardware.units import FRACTAL_LINES, ceil_div, round_up, size_text
+from .alignment import MAX_BASE, base_k_multiple, fractal_axes, square_side
+from .buffers import BufferUse, buffer_use
+from .cube_tiling import TCubeTiling
+from .integers import positive
+from .problem import Problem
+
+TEMPLATES = ("norm", "mdl")
+
+_BASE = ("baseM", "baseN", "baseK")
+_SHARE = ("singleCoreM", "singleCoreN", "singleCoreK")
+_STEPS = (("depthA1", "stepM", "stepKa"), ("depthB1", "stepN", "stepKb"))
+_SIZES = ("usedCoreNum", "M", "N", "Ka", "Kb", *_SHARE, *_BASE, *_STEPS[0], *_STEPS[1])
+_CHOICES = {"dbL0A": (1, 2), "dbL0B": (1, 2), "dbL0C": (1, 2), "isBias": (0, 1), "iterateOrder": (0, 1)}
+
+
+@dataclass(frozen=True)
+class BrokenRule:
+    """A rule's name, a sentence with the numbers and the fix, and the C++ names of the fields involved."""
+
+    rule: str
+    message: str
+    fields: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class TilingError(AscendLabError):
+    """No tiling meets the request, or a given one cannot run. `rules` says why."""
+
+    def __init__(self, message: str, rules: Iterable[BrokenRule] = ()) -> None:
+        super().__init__(message)
+        self.rules = list(rules)
+
+
+def validate(
+    tiling: TCubeTiling,
+    problem: Problem,
+    chip: str | Chip = DEFAULT_CHIP,
+    *,
+    template: str = "norm",
+    cores: int | None = None,
+    split_k: bool = False,
+) -> list[BrokenRule]:
+    """Every rule that the tiling breaks; none if it can run. `cores` is how many were asked for."""
+    require_type("tiling", tiling, TCubeTiling)
+    require_type("problem", problem, Problem)
+    chip = hardware.chip(chip)
+    return [
+        *_dtype(problem, chip),
+        *_flags(tiling),
+        *_shape(tiling, problem),
+        *_cores(tiling, chip, None if cores is None else positive("cores", cores), split_k),
+        *_whole_k(tiling, problem, split_k),
+        *_alignment(tiling, problem),
+        *_whole_fractals(tiling, problem),
+        *_capacities(tiling, problem, chip),
+        *_depths(tiling),
+        *(_mdl(tiling) if template_name(template) == "mdl" else ()),
+    ]
+
+
+def template_name(template: Any) -> str:
+    name = str(template).strip().lower()
+    if name not in TEMPLATES:
+        raise InputError(f"There is no Matmul template named {template!r}; choose 'norm' or 'mdl'.")
+    return name
+
+
+def require_type(name: str, value: Any, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be a {kind.__name__}, not {type(value).__name__}.")
+
+
+def _all_positive(tiling: TCubeTiling, *fields: str) -> bool:
+    # A rule that would divide by a bad size stays quiet: "flags" has already named that size.
+    return all(getattr(tiling, field) > 0 for field in fields)
+
+
+def _dtype(problem: Problem, chip: Chip) -> Iterator[BrokenRule]:
+    if problem.dtype not in chip.arch.cube_inputs:
+        choices = ", ".join(chip.arch.cube_inputs)
+        yield BrokenRule(
+            "dtype", f"The cube of {chip.name} cannot multiply {problem.dtype}; it takes {choices}."
+        )
+
+
+def _flags(tiling: TCubeTiling) -> Iterator[BrokenRule]:
+    if bad := tuple(field for field in _SIZES if getattr(tiling, field) < 1):
+        values = ", ".join(f"{field} is {getattr(tiling, field)}" for field in bad)
+        yield BrokenRule("flags", f"Every size must be at least 1, but {values}.", bad)
+    for field, (low, high) in _CHOICES.items():
+        if (value := getattr(tiling, field)) not in (low, high):
+            yield BrokenRule("flags", f"{field} is {value}; set it to {low} or {high}.", (field,))
+
+
+def _shape(tiling: TCubeTiling, problem: Problem) -> Iterator[BrokenRule]:
+    wanted = {"M": problem.m, "N": problem.n, "Ka": problem.k, "Kb": problem.k, "isBias": int(problem.bias)}
+    if wrong := tuple(field for field, value in wanted.items() if getattr(tiling, field) != value):
+        has = ", ".join(f"{field} = {getattr(tiling, field)}" for field in wrong)
+        needs = ", ".join(f"{field} = {wanted[field]}" for field in wrong)
+        message = f"The tiling has {has}, but this product has {needs}; make the tiling for this product."
+        yield BrokenRule("shape", message, wrong)
+
+
+def _cores(tiling: TCubeTiling, chip: Chip, cores: int | None, split_k: bool) -> Iterator[BrokenRule]:
+    axes = list(zip(("M", "N", "Ka"), _SHARE, strict=True))[: 3 if split_k else 2]
+    if not _all_positive(tiling, *(field for axis in axes for field in axis)):
+        return
+    sizes = [(getattr(tiling, whole), getattr(tiling, share)) for whole, share in axes]
+    count = prod(ceil_div(*pair) for pair in sizes)
+    formula = " × ".join(f"ceil({whole} / {share})" for whole, share in sizes) + f" = {count}"
+    share_fields = tuple(share for _, share in axes)
+    fields = ("usedCoreNum", *share_fields)
+    if cores is None or cores > chip.vector_cores:
+        cap, limit = chip.vector_cores, f"{chip.name} has {chip.vector_cores} vector cores to run them"
+    else:
+        cap, limit = cores, f"only {cores} {'core was' if cores == 1 else 'cores were'} asked for"
+    if count > cap:
+        message = f"The tiling makes {formula} shares, but {limit}; raise {' or '.join(share_fields)}."
+        yield BrokenRule("cores", message, fields)
+    elif tiling.usedCoreNum != count:
+        message = f"usedCoreNum is {tiling.usedCoreNum}, but the shares number {formula}; set it to {count}."
+        yield BrokenRule("cores", message, fields)
+
+
+def _whole_k(tiling: TCubeTiling, problem: Problem, split_k: bool) -> Iterator[BrokenRule]:
+    accumulator = problem.input_type.accumulator.name
+    if split_k and problem.out_dtype != accumulator:
+        message = (
+            f"Split-K adds partial sums in C, so C must be {accumulator}, not {problem.out_dtype}; "
+            "change the output type or turn split-K off."
+        )
+        yield BrokenRule("whole K", message, ("singleCoreK",))
+    if not split_k and tiling.singleCoreK != problem.k:
+        message = (
+            f"singleCoreK is {tiling.singleCoreK}, but without split-K each core sums all {problem.k} of K; "
+            f"set it to {problem.k}{' or turn split-K on' if 0 < tiling.singleCoreK < problem.k else ''}."
+        )
+        yield BrokenRule("whole K", message, ("singleCoreK",))
+
+
+def _nearest(value: int, multiple: int) -> str:
+    below = value // multiple * multiple
+    return f"{below} or {below + multiple}" if below else str(multiple)
+
+
+def _alignment(tiling: TCubeTiling, problem: Problem) -> Iterator[BrokenRule]:
+    for field, multiple in zip(_BASE, (FRACTAL_LINES, FRACTAL_LINES, base_k_multiple(problem)), strict=True):
+        value = getattr(tiling, field)
+        if value > MAX_BASE:
+            message = f"{field} is {value}, but one Mmad takes at most {MAX_BASE} along an axis; lower it."
+            yield BrokenRule("alignment", message, (field,))
+        elif value > 0 and value % multiple:
+            message = (
+                f"{field} is {value}, but the cube works on whole fractals, so here it must be a multiple of "
+                f"{multiple}; use {_nearest(value, multiple)}."
+            )
+            yield BrokenRule("alignment", message, (field,))
+
+
+def _whole_fractals(tiling: TCubeTiling, problem: Problem) -> Iterator[BrokenRule]:
+    for matrix, axis, length in fractal_axes(problem):
+        whole = axis if axis != "K" else f"K{matrix.lower()}"
+        for field in (whole, f"singleCore{axis}", f"base{axis}"):
+            value = getattr(tiling, field)
+            if value > 0 and value % length:
+                fix = (
+                    f"pad {axis} to {round_up(value, length)}"
+                    if field == whole
+                    else f"use {_nearest(value, length)}"
+                )
+                message = (
+                    f"{matrix} is stored as NZ, in fractals {length} long in {axis}, so {field} must be a "
+                    f"multiple of {length}, not {value}; {fix}."
+                )
+                yield BrokenRule("alignment", message, (field,))
+
+
+def _capacities(tiling: TCubeTiling, problem: Problem, chip: Chip) -> Iterator[BrokenRule]:
+    use = buffer_use(tiling, problem, chip)
+    for name, fields in (
+        ("L0A", ("baseM", "baseK", "dbL0A")),
+        ("L0B", ("baseN", "baseK", "dbL0B")),
+        ("L0C", ("baseM", "baseN", "dbL0C")),
+    ):
+        buffer = use[name]
+        if buffer.used > buffer.capacity:
+            single = f", or set {fields[2]} to 1" if buffer.parts[0].bytes <= buffer.capacity else ""
+            yield BrokenRule(
+                name, f"{_overflow(name, buffer)} Lower {fields[0]} or {fields[1]}{single}.", fields
+            )
+        elif name != "L0C" and (problem.transpose_a if name == "L0A" else not problem.transpose_b):
+            yield from _transposed_strip(
+                name, fields[0], getattr(tiling, fields[0]), problem, buffer.capacity
+            )
+    table, l1 = use["BT"], use["L1"]
+    if table.used > table.capacity:
+        most = table.capacity * tiling.baseN // table.used
+        yield BrokenRule(
+            "bias table", f"{_overflow('The bias table', table)} Lower baseN to {most}.", ("baseN",)
+        )
+    if l1.used > l1.capacity:
+        fix = "depthA1 or depthB1 with their steps, or " if max(tiling.depthA1, tiling.depthB1) > 1 else ""
+        yield BrokenRule(
+            "L1", f"{_overflow('L1', l1)} Lower {fix}the base block.", ("depthA1", "depthB1", *_BASE)
+        )
+
+
+def _overflow(name: str, buffer: BufferUse) -> str:
+    return f"{name} holds {size_text(buffer.capacity)}; {buffer.formula} is {size_text(buffer.used)}."
+
+
+def _transposed_strip(
+    name: str, field: str, base: int, problem: Problem, capacity: int
+) -> Iterator[BrokenRule]:
+    kind = problem.input_type
+    side = square_side(kind)
+    strip = kind.nbytes(round_up(base, side) * side)
+    if strip > capacity:
+        message = (
+            f"{name} holds {size_text(capacity)}, but the load into it transposes whole {side} × {side} "
+            f"squares, and one strip of them across {field} = {base} is {size_text(strip)}. Lower {field}."
+        )
+        yield BrokenRule(name, message, (field,))
+
+
+def _depths(tiling: TCubeTiling) -> Iterator[BrokenRule]:
+    for fields in _STEPS:
+        depth, across, along = (getattr(tiling, field) for field in fields)
+        step = across * along
+        if _all_positive(tiling, *fields) and depth not in (step, 2 * step):
+            message = (
+                f"{fields[0]} is {depth}, but L1 holds one or two steps of {fields[1]} × {fields[2]} = "
+                f"{across} × {along} blocks; set it to {step}, or to {2 * step} for double buffering."
+            )
+            yield BrokenRule("depth", message, fields)
+
+
+def _mdl(tiling: TCubeTiling) -> Iterator[BrokenRule]:
+    if not _all_positive(tiling, "singleCoreK", "baseK", "stepKa", "stepKb"):
+        return
+    k = tiling.singleCoreK
+    blocks = ceil_div(k, tiling.baseK)
+    for _, step, step_k in _STEPS:
+        across, along = getattr(tiling, step), getattr(tiling, step_k)
+        if across > 1 and along < blocks:
+            message = (
+                f"MDL allows {step} = {across} only when a step covers all {k} of K, but {step_k} × baseK is "
+                f"{along} × {tiling.baseK}; set {step} to 1 or {step_k} to {blocks}."
+            )
+            yield BrokenRule("MDL", message, (step, step_k, "baseK"))
+    loads_a, loads_b = ceil_div(blocks, tiling.stepKa), ceil_div(blocks, tiling.stepKb)
+    if max(loads_a, loads_b) % min(loads_a, loads_b):
+        message = (
+            f"MDL walks K in {loads_a} steps of A and {loads_b} steps of B, and one count must divide the "
+            "other; make stepKa and stepKb equal."
+        )
+        yield BrokenRule("MDL", message, ("stepKa", "stepKb", "baseK"))
