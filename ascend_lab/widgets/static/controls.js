@@ -1,0 +1,99 @@
+// Native inputs for a model's traits. Each builder returns a function that shows its item's newest state.
+
+const builders = {
+  Heading: () => () => {},
+
+  Slider(row, post) {
+    const range = Object.assign(html("input", "", row), { type: "range", min: 0 });
+    const number = Object.assign(html("input", "", row), { type: "text", inputMode: "numeric" });
+    let [stops, value, typing] = [[], 0, false];
+    number.oninput = () => (typing = true);
+    number.onblur = () => (typing = false);
+    range.oninput = () => post((number.value = stops[range.value]));
+    number.onchange = () => {
+      typing = false;
+      const typed = Number(number.value.replace(/[\s,]/g, ""));
+      if (number.value.trim() && Number.isSafeInteger(typed)) post(typed);
+      else number.value = value;
+    };
+    return (item) => {
+      value = item.value;
+      // A value between two stops moves the handle to the next one, but is itself left alone.
+      stops = item.stops;
+      const index = stops.findIndex((stop) => stop >= value);
+      range.max = stops.length - 1;
+      range.value = index < 0 ? range.max : index;
+      range.setAttribute("aria-label", item.label);
+      range.setAttribute("aria-valuetext", value);
+      number.setAttribute("aria-label", `${item.label} value`);
+      if (!typing) number.value = value;
+    };
+  },
+
+  Choice(row, post) {
+    const menu = html("select", "", row);
+    let shown = "";
+    menu.onchange = () => post(menu.value);
+    return (item) => {
+      if (shown !== JSON.stringify(item.options)) menu.replaceChildren(...item.options.map((label) => new Option(label, label)));
+      shown = JSON.stringify(item.options);
+      menu.setAttribute("aria-label", item.label);
+      menu.value = item.value;
+    };
+  },
+
+  Toggle(row, post) {
+    const box = Object.assign(html("input", ""), { type: "checkbox" });
+    row.prepend(box);
+    box.onchange = () => post(box.checked);
+    return (item) => (box.checked = item.value);
+  },
+};
+
+function render({ model, el }) {
+  const root = html("div", "al-controls", el);
+  const channel = openChannel(model, update);
+  let [layout, rows, refusal] = ["", [], null];
+  root.dataset.lmSuppressShortcuts = true;
+
+  function build(items) {
+    root.replaceChildren();
+    rows = items.map(({ kind, trait, label }) => {
+      const row = html(kind === "Heading" ? "div" : "label", `al-${kind.toLowerCase()}`, root);
+      html("span", "", row).textContent = label;
+      return { row, show: builders[kind](row, (value) => channel.post(trait, { trait, value })) };
+    });
+    refusal = html("div", "al-refusal", root);
+    refusal.setAttribute("role", "alert");
+  }
+  function update() {
+    const panel = model.get("_panel");
+    const wanted = JSON.stringify(panel.items.map(({ kind, trait, label }) => [kind, trait, label]));
+    if (wanted !== layout) build(panel.items);
+    layout = wanted;
+    root.classList.toggle("al-inline", panel.inline);
+    refusal.textContent = panel.refusal;
+    panel.items.forEach((item, index) => {
+      const { row, show } = rows[index];
+      row.title = item.help ?? "";
+      row.classList.toggle("al-flagged", Boolean(item.flagged));
+      for (const input of row.querySelectorAll("input, select")) {
+        input.disabled = item.disabled;
+        input.setAttribute("aria-invalid", item.flagged);
+      }
+      // An answer to an older position must not pull the handle from under the pointer.
+      if (!channel.isPending(item.trait)) show(item);
+    });
+  }
+
+  model.on("change:_panel", update);
+  const stopTheme = followTheme(root);
+  update();
+  return () => {
+    model.off("change:_panel", update);
+    stopTheme();
+    channel.close();
+  };
+}
+
+export default { render };

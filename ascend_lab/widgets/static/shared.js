@@ -1,0 +1,67 @@
+// What every module of ours starts with. Python puts PALETTE before it.
+
+function html(tag, className, parent) {
+  const node = document.createElement(tag);
+  node.className = className;
+  parent?.append(node);
+  return node;
+}
+
+// Sends events to Python, one message at a time. While Python works, a newer event replaces the waiting
+// one of the same key; `merge` may fold the two together.
+function openChannel(model, onAnswer = () => {}) {
+  const name = Math.random().toString(36).slice(2);
+  let waiting = new Map();
+  let sent = new Map();
+  let count = 0;
+
+  function flush() {
+    if (sent.size || !waiting.size) return;
+    [sent, waiting] = [waiting, new Map()];
+    model.send({ id: `${name}:${++count}`, events: [...sent.values()] });
+  }
+  function answered() {
+    // Any answer will do: two displays of one widget share `_ack`, and may overwrite each other's.
+    sent = new Map();
+    flush();
+    onAnswer();
+  }
+  model.on("change:_ack", answered);
+  return {
+    name,
+    post(key, event, merge) {
+      const older = waiting.get(key);
+      waiting.delete(key);
+      waiting.set(key, older && merge ? merge(older, event) : event);
+      flush();
+    },
+    isPending: (key) => waiting.has(key) || sent.has(key),
+    isBusy: () => sent.size > 0,
+    close: () => model.off("change:_ack", answered),
+  };
+}
+
+// The page's own text colour tells its theme, in JupyterLab and in any other host.
+function themeOf(node) {
+  const [red, green, blue] = (getComputedStyle(node).color.match(/[\d.]+/g) ?? [0, 0, 0]).map(Number);
+  return red + green + blue > 384 ? "dark" : "light";
+}
+
+// Keeps the CSS colours of `root` in step with the theme. Returns a function that stops it.
+function followTheme(root, onChange = () => {}) {
+  function apply() {
+    const theme = themeOf(root);
+    if (theme === root.dataset.theme) return;
+    root.dataset.theme = theme;
+    for (const role of ["paper", "panel", "grid", "muted", "ink", "accent", "error"]) {
+      root.style.setProperty(`--al-${role}`, PALETTE[theme][role]);
+    }
+    onChange();
+  }
+  // A theme's style sheet loads after the page announces it; the end of our colour transition is the sure sign.
+  root.addEventListener("transitionend", apply);
+  const attached = new ResizeObserver(apply);
+  attached.observe(root);
+  apply();
+  return () => attached.disconnect();
+}
