@@ -137,6 +137,10 @@ class Space:
             else round_up(max(self.request.limits.min_base[axis], 1), self.required[axis])
         )
 
+    def ub_bytes(self, base_m: int, base_n: int) -> int:
+        """What one base block of C takes in UB, if it goes there."""
+        return self.request.problem.output_type.nbytes(base_m * base_n) if self.request.limits.c_to_ub else 0
+
     def _shares(self, axis: int) -> list[tuple[int, int]]:
         """The share lengths along an axis, longest first, each with the number of shares that it makes."""
         request, size = self.request, self.sizes[axis]
@@ -170,7 +174,7 @@ class Space:
         unit = self.preferred[axis]
         cover = round_up(min(share, self.sizes[axis]), unit)
         sides = {min(side, cover) for side in _BLOCK_SIDES if side % unit == 0} | {unit}
-        if self.request.limits.block_by_block:
+        if self.request.limits.c_to_ub:
             sides |= {
                 side for side in range(unit, min(cover, _BLOCK_SIDES[0]) + 1, unit) if share % side == 0
             }
@@ -186,7 +190,7 @@ class Space:
         pairs.append((self.smallest_base(M), self.smallest_base(N)))
         largest = 0
         for m, n in sorted(dict.fromkeys(pairs), key=lambda pair: -pair[0] * pair[1]):
-            if m * n * 4 <= largest and not self.request.limits.block_by_block:
+            if m * n * 4 <= largest and not self.request.limits.c_to_ub:
                 return
             if block := self._block(m, n, min(split.k, self.sizes[K])):
                 largest = max(largest, m * n)
@@ -195,7 +199,12 @@ class Space:
     def _block(self, m: int, n: int, k_share: int) -> Block | None:
         """An m × n block with the deepest K that double-buffers, or failing that with one that fits."""
         sums = self.memory["L0C"] // (m * n * ACCUMULATOR_BYTES)
-        if not sums or m > self._largest_base(M) or n > self._largest_base(N):
+        if (
+            not sums
+            or self.ub_bytes(m, n) > self.memory["UB"]
+            or m > self._largest_base(M)
+            or n > self._largest_base(N)
+        ):
             return None
         k_in_a, k_in_b = (
             self.memory[name] * 8 // (side * self.bits) for name, side in (("L0A", m), ("L0B", n))
@@ -222,7 +231,7 @@ class Space:
         room = self._l1_room(block.n)
         a_bytes, b_bytes = block.m * block.k * self.bits // 8, block.n * block.k * self.bits // 8
         rows, cols, deep = ceil_div(split.m, block.m), ceil_div(split.n, block.n), ceil_div(split.k, block.k)
-        forced = 0 if limits.block_by_block and limits.iterate_order == FREE else limits.iterate_order
+        forced = 0 if limits.c_to_ub and limits.iterate_order == FREE else limits.iterate_order
         yield *self._streams(room, a_bytes, b_bytes, deep), max(forced, 0)
         if forced != 1:
             for b, a in _stays(room, b_bytes, cols, a_bytes, rows, deep, may_group=forced == FREE):

@@ -65,8 +65,8 @@ class TCubeTiling:
             f"{' (derived)' if name in self.derived else ''}</td></tr>"
             for name, value in self._shown().items()
         )
-        head = f"<tr><th {left}>TCubeTiling</th><th {left}>in pyasc</th><th>value</th><th {left}>meaning</th></tr>"
-        return f"<table><thead>{head}</thead><tbody>{rows}</tbody></table>"
+        head = f"<th {left}>TCubeTiling</th><th {left}>in pyasc</th><th>value</th><th {left}>meaning</th>"
+        return f"<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>"
 
     def copy(self) -> "TCubeTiling":
         twin = object.__new__(type(self))
@@ -103,7 +103,7 @@ class TCubeTiling:
             ) from None
         if len(raw) != _STRUCT.size:
             raise InputError(
-                f"A TCubeTiling is {_STRUCT.size} bytes ({len(FIELDS)} int32 values), but this is {len(raw):,}."
+                f"A TCubeTiling is {_STRUCT.size} bytes ({len(FIELDS)} int32s), but this is {len(raw):,}."
             )
         return cls(**dict(zip(FIELDS, _STRUCT.unpack(raw), strict=True)))
 

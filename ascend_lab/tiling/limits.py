@@ -23,18 +23,19 @@ class Limits:
     min_base: Triple = ALL_FREE
     max_base: Triple = ALL_FREE
     l1_bytes: int = FREE
-    """How much of L1 the product may take; likewise for L0C and the bias table."""
+    """How much of L1 the product may take; likewise for L0C, the bias table and, with `c_to_ub`, UB."""
     l0c_bytes: int = FREE
     bias_table_bytes: int = FREE
+    ub_bytes: int = FREE
     iterate_order: int = FREE
     """0 or 1 fixes that order, and keeps it plain: one block column or row at a time."""
-    block_by_block: bool = False
-    """The kernel takes C one block at a time, as into UB, so prefer every core, no tails and a plain order."""
+    c_to_ub: bool = False
+    """Each base block of C goes to UB. It must fit; prefer every core, no tails and a plain order."""
 
     def __post_init__(self) -> None:
         for name in ("share", "min_share", "max_share", "share_multiple", "min_base", "max_base"):
             vars(self)[name] = triple(name, getattr(self, name))
-        for name in ("l1_bytes", "l0c_bytes", "bias_table_bytes"):
+        for name in ("l1_bytes", "l0c_bytes", "bias_table_bytes", "ub_bytes"):
             if int32(name, getattr(self, name)) < FREE:
                 raise InputError(f"{name} is a size, or -1 for the whole buffer, not {getattr(self, name)}.")
         if int32("iterate_order", self.iterate_order) not in (FREE, 0, 1):

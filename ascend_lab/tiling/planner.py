@@ -7,7 +7,7 @@ from math import inf
 from .. import hardware
 from ..hardware import Chip
 from ..hardware.chips import DEFAULT_CHIP
-from ..hardware.units import FRACTAL_LINES, round_up
+from ..hardware.units import FRACTAL_LINES, round_up, size_text
 from .candidates import Block, Candidate, K, M, N, Request, Space, Split, Staging
 from .cube_tiling import TCubeTiling
 from .integers import positive
@@ -63,7 +63,8 @@ def _search(request: Request) -> TCubeTiling:
 def _within_limits(chip: Chip, limits: Limits) -> Chip:
     """The chip with its buffers cut down to what the product may use."""
     memory = dict(chip.arch.memory)
-    for name, size in (("L1", limits.l1_bytes), ("L0C", limits.l0c_bytes), ("BT", limits.bias_table_bytes)):
+    sizes = (limits.l1_bytes, limits.l0c_bytes, limits.bias_table_bytes, limits.ub_bytes)
+    for name, size in zip(("L1", "L0C", "BT", "UB"), sizes, strict=True):
         if size != FREE:
             memory[name] = min(memory[name], size)
     return replace(chip, arch=replace(chip.arch, memory=memory))
@@ -75,8 +76,8 @@ def _obstacles(request: Request, space: Space) -> list[BrokenRule]:
     found = []
     if request.cores > chip.vector_cores:
         message = (
-            f"{chip.name} has {chip.cube_cores} cube cores and {chip.vector_cores} vector cores, so it cannot "
-            f"run {request.cores} shares; ask for at most {chip.vector_cores}."
+            f"{chip.name} has {chip.cube_cores} cube cores and {chip.vector_cores} vector cores, so it "
+            f"cannot run {request.cores} shares; ask for at most {chip.vector_cores}."
         )
         found.append(BrokenRule("cores", message, ("usedCoreNum",)))
     smallest = [space.smallest_base(axis) for axis in (M, N, K)]
@@ -94,6 +95,12 @@ def _obstacles(request: Request, space: Space) -> list[BrokenRule]:
             bound = f"at least {low}" if smallest[axis] < low else f"at most {high}"
             message = f"{field} must be {bound}, but the request needs {smallest[axis]}; widen its range."
             found.append(BrokenRule("base block", message, (field,)))
+    if (in_ub := space.ub_bytes(smallest[M], smallest[N])) > chip.arch.memory["UB"]:
+        message = (
+            f"UB holds {size_text(chip.arch.memory['UB'])}; a {smallest[M]} × {smallest[N]} block of C in "
+            f"{problem.out_dtype} is {size_text(in_ub)}. Lower baseM or baseN."
+        )
+        found.append(BrokenRule("UB", message, ("baseM", "baseN")))
     m, n, k = (
         whole if fixed == FREE else fixed for whole, fixed in zip(space.sizes, limits.share, strict=True)
     )

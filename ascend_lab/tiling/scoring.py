@@ -31,15 +31,15 @@ class Scorer:
 
     def misfit(self, candidate: Candidate) -> int:
         """How many of the kernel's likely assumptions a candidate breaks. This ranks before the cycles."""
-        ragged = self.request.limits.block_by_block and self._ragged(candidate)
+        ragged = self.request.limits.c_to_ub and self._ragged(candidate)
         return self.split_misfit(candidate.split) + 2 * ragged
 
     def split_misfit(self, split: Split) -> int:
         request = self.request
-        block_by_block = request.limits.block_by_block
+        c_to_ub = request.limits.c_to_ub
         # A mixed kernel is launched on usedCoreNum // 2 AI cores, which would drop an odd share.
-        mixed = block_by_block or request.cores > request.chip.cube_cores
-        return 4 * (mixed and split.cores % 2) + (block_by_block and split.cores < request.cores)
+        mixed = c_to_ub or request.cores > request.chip.cube_cores
+        return 4 * (mixed and split.cores % 2) + (c_to_ub and split.cores < request.cores)
 
     def floor(self, split: Split) -> float:
         """Cycles that no candidate with this split can beat."""

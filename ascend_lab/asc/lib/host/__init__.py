@@ -1,0 +1,34 @@
+"""The host's tiling classes and platform query, under pyasc's names and under their C++ spellings."""
+
+from .enums import (
+    CoreMemType,
+    CubeFormat,
+    DataType,
+    DequantType,
+    MatrixMadType,
+    MatrixTraverse,
+    ScheduleType,
+    TPosition,
+)
+from .matmul_tiling import MatmulApiTiling, MatmulConfigParams, TilingWarning
+from .multi_core import BatchMatmulTiling, MultiCoreMatmulTiling
+from .platform import PlatformAscendC, PlatformAscendCManager, get_ascendc_platform
+
+__all__ = [
+    "BatchMatmulTiling",
+    "CoreMemType",
+    "CubeFormat",
+    "DataType",
+    "DequantType",
+    "MatmulApiTiling",
+    "MatmulConfigParams",
+    "MatrixMadType",
+    "MatrixTraverse",
+    "MultiCoreMatmulTiling",
+    "PlatformAscendC",
+    "PlatformAscendCManager",
+    "ScheduleType",
+    "TPosition",
+    "TilingWarning",
+    "get_ascendc_platform",
+]
