@@ -157,7 +157,9 @@ class Space:
             coarse = lcm(unit, _SHARE_BOUNDARY if request.base[axis] == FREE else request.base[axis])
             even = {max(ceil_div(size, count), low) for count in range(1, request.cores + 1)}
             whole = round_up(max(size, low), multiple)
-            lengths = {min(round_up(length, step), whole) for length in even for step in (unit, coarse)}
+            # Whoever fixes a base block wants to see it run, so no share is cut smaller than that.
+            filled = {max(length, request.base[axis]) for length in even}
+            lengths = {min(round_up(length, step), whole) for length in filled for step in (unit, coarse)}
             if high != FREE:
                 lengths |= {round_up(length, multiple) for length in even}
         return [

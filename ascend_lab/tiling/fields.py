@@ -81,6 +81,8 @@ MEANINGS = {
 }
 
 _BY_LETTERS = {name.lower(): name for name in FIELDS}
+# The vendor's log has its own names for three fields.
+_BY_LETTERS |= {"usedl1size": "shareL1Size", "usedl0csize": "shareL0CSize", "usedubsize": "shareUbSize"}
 
 
 def loose_name(word: str) -> str | None:

@@ -22,7 +22,7 @@ class Share(NamedTuple):
 
 
 def shares(tiling: TCubeTiling) -> list[Share]:
-    """Every share, clipped to the matrix: down M first, then across N, then along K. None if a size is 0."""
+    """Every share, clipped to the matrix: down M first, then across N, then along K. Empty if a size is 0."""
     m, n, k = int(tiling.M), int(tiling.N), int(min(tiling.Ka, tiling.Kb))
     rows, cols, depth = int(tiling.singleCoreM), int(tiling.singleCoreN), int(tiling.singleCoreK)
     if min(m, n, k, rows, cols, depth) < 1:

@@ -5,9 +5,12 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
+from .. import hardware
 from ..errors import InputError
+from ..hardware.dtypes import float16
 from ..hardware.units import MIB, ceil_div, size_text
 from .fields import FIELDS, loose_name
 from .integers import int32
@@ -22,16 +25,16 @@ _SHAPE = ("M", "N", "Ka", "Kb")
 _REQUIRED = ("M", "N", "Ka", "baseM", "baseN", "baseK")
 _BOOLEANS = {"true": 1, "false": 0}
 _INTEGER = re.compile(r"([+-]?)(?:0x([0-9a-f]{1,32})|(\d{1,32})(?:\.0*)?)[ul]{0,3}")
+# The value is only looked at, because in "MatmulTiling: baseM = 16" it starts the next entry.
 _ENTRY = re.compile(
     r"""(?<!\w)(?:set_?(?P<setter>\w{1,24})[ \t]*\(|(?P<name>\w{1,24})["']?[ \t]*(?:=(?!=)|:(?!:)))
-    [ \t]*["']?(?P<value>[+-]?\w[\w.]{0,63})
-    (?P<more>[ \t]*(?:[*/+(]|<<|>>|-)[ \t]*[\w(]|,\d{3}(?!\w))?""",
+    (?=[ \t]*["']?(?P<value>[+-]?\w[\w.]{0,63})
+    (?P<more>[ \t]*(?:[*/+(]|<<|>>|-)[ \t]*[\w(]|,\d{3}(?!\w))?)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_POSITIONAL = re.compile(r"(?:TCubeTiling[ \t]*\w{0,64}\s{0,9}=?\s{0,9}|\A\s*)\{([^{}=:]{1,8000})\}")
-_COMMENT = re.compile(
-    r"/\*[^*]{0,2000}(?:\*(?!/)[^*]{0,2000}){0,99}\*/|(?<![:\w/])//[^\n]*|^[ \t]*#[^\n]*", re.M
-)
+_POSITIONAL = re.compile(r"(?:TCubeTiling[ \t]*\w{0,64}\s{0,9}=?\s{0,9}|\A\s*+)\{([^{}=:]{1,8000})\}")
+_COMMENT = re.compile(r"/\*(?:[^*]{1,2000}+|\*(?!/)){0,200}+\*/|(?<![:\w/])//[^\n]*|^[ \t]*#[^\n]*", re.M)
+_TABLE_ROW = re.compile(r"""^[ \t|"]*+(\w{1,24})[ \t,;|"]++(-?\d{1,32})[ \t,;|"]*+$""", re.MULTILINE)
 _LABELLED = re.compile(r"tiling\w{0,16}(?:\.|->|:)[ \t]*\Z", re.IGNORECASE)
 
 
@@ -52,7 +55,7 @@ def read_fields(source: str | bytes) -> tuple[Fields, Fields]:
     if "K" in given:
         k = given.pop("K")
         given = {"Ka": k, "Kb": k} | given
-    return given, _derive(given)
+    return given, _derive(given, from_library="MatmulTiling:" in text)
 
 
 def _decoded(source: str | bytes) -> str:
@@ -86,7 +89,7 @@ def _tilings_in(text: str) -> list[Fields]:
         raise InputError("This JSON is nested too deeply to hold a tiling.") from None
     except ValueError:
         text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
-        return [*_positional(text), *_named(text)]
+        return [*_positional(text), *_named(_TABLE_ROW.sub(r"\1=\2", text))]
     return list(_in_json(documents))
 
 
@@ -123,12 +126,10 @@ def _named(text: str) -> list[Fields]:
     entries = [(field, m) for m in _ENTRY.finditer(text) if (field := _field(m["setter"] or m["name"]))]
     labelled = [bool(_LABELLED.search(text, max(m.start() - 32, 0), m.start())) for _, m in entries]
     # Other lines of a log say "M = 64" too. Where the tiling's own lines are labelled, only those count.
-    owned = {field for (field, _), label in zip(entries, labelled, strict=True) if label}
-    if "Ka" in owned:
-        owned.add("K")
+    only_labelled = {"baseM", "baseN"} <= {field for field, _ in compress(entries, labelled)}
     found: list[Fields] = [{}]
     for (field, match), label in zip(entries, labelled, strict=True):
-        if field in owned and not label:
+        if only_labelled and not label:
             continue
         word = match["value"].rstrip(".") + (match["more"] or "")
         if not label and field in (*_SHAPE, "K") and not _INTEGER.fullmatch(word.lower()):
@@ -159,7 +160,7 @@ def _summary(fields: Fields) -> str:
     return " ".join(f"{name}={fields[name]}" for name in shown)
 
 
-def _derive(given: Fields) -> Fields:
+def _derive(given: Fields, from_library: bool) -> Fields:
     known = dict(given)
     if k := known.get("Kb") or known.get("singleCoreK"):
         known.setdefault("Ka", k)
@@ -179,7 +180,10 @@ def _derive(given: Fields) -> Fields:
         covers_k = blocks == pieces("singleCoreK", "baseK")
         known.setdefault(step_k, blocks if covers_k or blocks % 2 else blocks // 2)
         known.setdefault(depth, known[step] * known[step_k])
-    # The text names no dtype or chip, and one buffer is the only count that fits whenever any does.
-    for name in ("dbL0A", "dbL0B", "dbL0C"):
-        known.setdefault(name, 1)
+    # The vendor's library always double-buffers L0A and L0B. Other text names no dtype, so assume half.
+    memory = hardware.chip().arch.memory
+    for buffer, side in (("L0A", "baseM"), ("L0B", "baseN")):
+        fits_twice = 2 * float16.nbytes(known[side] * known["baseK"]) <= memory[buffer]
+        known.setdefault(f"db{buffer}", 2 if from_library or fits_twice else 1)
+    known.setdefault("dbL0C", 1)
     return {name: value for name, value in known.items() if name not in given}

@@ -38,8 +38,8 @@ class CubeFormat(Enum):
     ND_ALIGN = 5
     SCALAR = 6
     VECTOR = 7
-    ROW_MAJOR = 8
-    COLUMN_MAJOR = 9
+    ROW_MAJOR = 0
+    COLUMN_MAJOR = 8
 
 
 class DataType(Enum):

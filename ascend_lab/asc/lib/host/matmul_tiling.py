@@ -251,8 +251,8 @@ class MatmulApiTilingBase(CppSpelling):
         for field, original, part in zip(("M", "N", "Ka", "Kb"), self._original, parts, strict=True):
             if FREE != original < part:
                 raise InputError(
-                    f"set_shape asks for {part} along {field}, but the whole matrix of set_org_shape has only "
-                    f"{original}; the part to compute must lie inside it."
+                    f"set_shape asks for {part} along {field}, but the whole matrix of set_org_shape has "
+                    f"only {original}; the part to compute must lie inside it."
                 )
             whole[field] = max(original, part)
         limits = replace(

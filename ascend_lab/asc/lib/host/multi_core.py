@@ -8,11 +8,7 @@ from .platform import PlatformAscendC
 
 
 class MultiCoreMatmulTiling(MatmulApiTilingBase):
-    """Tiles a product for up to `set_dim` cores, by default the chip's cube cores."""
-
-    def __init__(self, platform: PlatformAscendC | None = None) -> None:
-        super().__init__(platform)
-        self._cores = self._chip.cube_cores
+    """Tiles a product for up to `set_dim` cores. As on a card, that is one core until it is set."""
 
     def set_dim(self, dim: int) -> int:
         """The cores on offer: cube cores for a cube-only kernel, vector cores for a mixed one."""

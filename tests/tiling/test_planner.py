@@ -1,0 +1,134 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ascend_lab.errors import InputError
+from ascend_lab.tiling import Limits, Problem, TilingError, buffer_use, plan, validate
+from tests.tiling.strategies import chips, problems, sizes, templates
+
+any_problem = problems(
+    st.one_of(sizes, st.integers(1, 20_000), st.just(2**31 - 64)), formats=("ND", "ND", "NZ")
+)
+
+
+def free_or(*values):
+    return st.one_of(st.just(-1), st.just(-1), st.sampled_from(values))
+
+
+def triples(*values):
+    return st.one_of(st.just((-1, -1, -1)), st.tuples(*[free_or(*values)] * 3))
+
+
+def base_of(tiling):
+    return tiling.baseM, tiling.baseN, tiling.baseK
+
+
+@given(any_problem, chips, st.integers(1, 40), templates, st.booleans())
+def test_a_free_request_always_gets_a_valid_tiling(problem, chip, cores, template, split_k):
+    split_k &= problem.out_dtype in ("float32", "int32")
+    tiling = plan(problem, chip, cores, template=template, split_k=split_k)
+    assert validate(tiling, problem, chip, template=template, cores=cores, split_k=split_k) == []
+
+
+@settings(max_examples=200)
+@given(
+    any_problem,
+    chips,
+    triples(8, 16, 48, 128, 256, 1024, 2048),
+    templates,
+    st.builds(
+        Limits,
+        min_share=triples(20, 100),
+        max_share=triples(100, 5000),
+        share_multiple=triples(24, 64),
+        min_base=triples(20, 64),
+        max_base=triples(40, 128),
+        l1_bytes=free_or(1024, 5000, 100_000),
+        l0c_bytes=free_or(1024, 40_000),
+        iterate_order=free_or(0, 1),
+        c_to_ub=st.booleans(),
+    ),
+)
+def test_limits_are_met_or_refused_with_a_reason(problem, chip, base, template, limits):
+    try:
+        tiling = plan(problem, chip, 12, base, template, limits=limits)
+    except TilingError as refusal:
+        assert refusal.rules
+        return
+    assert validate(tiling, problem, chip, template=template, cores=12) == []
+    use = buffer_use(tiling, problem, chip)
+    share = (tiling.singleCoreM, tiling.singleCoreN, tiling.singleCoreK)
+    assert all(fixed in (-1, size) for fixed, size in zip(base, base_of(tiling), strict=True))
+    assert all(size % multiple == 0 for size, multiple in zip(share[:2], limits.share_multiple, strict=False))
+    assert limits.iterate_order in (-1, tiling.iterateOrder)
+    for low, size, high in zip(
+        (*limits.min_base, *limits.min_share, 0, 0),
+        (*base_of(tiling), *share, use["L1"].used, use["L0C"].used),
+        (*limits.max_base, *limits.max_share, limits.l1_bytes, limits.l0c_bytes),
+        strict=True,
+    ):
+        assert low <= size and (high == -1 or size <= high)
+
+
+@pytest.mark.parametrize(("chip", "cores", "base"), [("A2", 24, (128, 256, 64)), ("950", 32, (256, 256, 64))])
+@pytest.mark.parametrize("template", ["norm", "mdl"])
+def test_a_large_product_gets_the_known_good_shape(chip, cores, base, template):
+    problem = Problem(8192, 8192, 8192, transpose_b=True)
+    tiling = plan(problem, chip, template=template)
+    assert (tiling.usedCoreNum, base_of(tiling), tiling.dbL0A, tiling.dbL0B) == (cores, base, 2, 2)
+    assert (tiling.depthA1, tiling.depthB1) == (2 * tiling.stepKa, 2 * tiling.stepKb)
+    assert buffer_use(tiling, problem, chip)["L1"].used == 512 * 1024
+
+
+def test_a_fixed_block_uses_fewer_cores_when_there_are_few_blocks():
+    assert plan(Problem(256, 256, 256), cores=24, base=(128, 128, -1)).usedCoreNum == 4
+
+
+def test_split_k_gives_idle_cores_work():
+    problem = Problem(16, 16, 65536)
+    assert plan(problem).usedCoreNum == 1
+    assert plan(problem, split_k=True).usedCoreNum >= 16
+
+
+@given(problems(st.integers(1, 3000)), chips)
+def test_a_transposing_load_gets_whole_squares(problem, chip):
+    tiling = plan(problem, chip)
+    side = 32 if problem.dtype == "int8" else 16
+    assert not problem.transpose_a or tiling.baseM % side == tiling.baseK % side == 0
+    assert problem.transpose_b or tiling.baseN % side == tiling.baseK % side == 0
+
+
+@pytest.mark.parametrize(
+    ("problem", "options", "rule"),
+    [
+        (Problem(64, 256, 256), {"base": (128, 128, -1)}, "base block"),
+        (Problem(512, 512, 512), {"base": (256, 256, -1)}, "L0C"),
+        (Problem(512, 512, 512), {"base": (128, 128, 512)}, "L0A"),
+        (Problem(512, 512, 512), {"base": (100, -1, -1)}, "alignment"),
+        (Problem(512, 512, 512, bias=True), {"base": (16, 512, -1)}, "bias table"),
+        (Problem(512, 512, 512), {"cores": 49}, "cores"),
+        (Problem(512, 512, 512), {"limits": Limits(share=(16, 16, -1))}, "cores"),
+        (
+            Problem(512, 512, 512),
+            {"chip": "950", "base": (256, 256, -1), "limits": Limits(c_to_ub=True)},
+            "UB",
+        ),
+        (Problem(512, 512, 512, "float64"), {}, "dtype"),
+        (Problem(500, 512, 512, a_format="NZ"), {}, "alignment"),
+    ],
+)
+def test_a_refusal_names_its_rule(problem, options, rule):
+    with pytest.raises(TilingError) as refusal:
+        plan(problem, **options)
+    assert refusal.value.rules[0].rule == rule
+
+
+@pytest.mark.parametrize("options", [{"cores": 0}, {"base": (0, 16, 16)}, {"base": 128}, {"template": "x"}])
+def test_malformed_arguments_are_input_errors(options):
+    with pytest.raises(InputError):
+        plan(Problem(64, 64, 64), **options)
+
+
+def test_changing_a_result_does_not_change_the_next():
+    plan(Problem(64, 64, 64)).baseM = 1
+    assert plan(Problem(64, 64, 64)).baseM != 1
