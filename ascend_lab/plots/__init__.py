@@ -2,5 +2,7 @@
 
 from . import palette
 from .scene import Scene, beside, stacked
+from .tilings import tiling
+from .verdict import golden
 
-__all__ = ["Scene", "beside", "palette", "stacked"]
+__all__ = ["Scene", "beside", "golden", "palette", "stacked", "tiling"]

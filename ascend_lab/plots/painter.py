@@ -60,7 +60,7 @@ def preview(scene: "Scene") -> tuple[bytes, int]:
     """A PNG small enough to commit in a lesson, and the width at which to show it."""
     file = BytesIO()
     with Image.open(BytesIO(image(scene, "png", "light", 1.5))) as full:
-        few_colours = full.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+        few_colours = full.convert("RGB").quantize(192, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE)
     few_colours.save(file, "png")
     return file.getvalue(), round(scene.width + 2 * _MARGIN)
 
@@ -89,7 +89,7 @@ def _hatched_box(axes: Axes, box: Rect, theme: Theme, order: float) -> None:
 def _line(axes: Axes, line: Line, theme: Theme, order: float) -> None:
     ink = colour(line.stroke, theme)
     xs, ys = zip(*line.points, strict=True)
-    dashes = (0, (4 / line.weight, 3 / line.weight)) if line.dashed else "-"
+    dashes: Any = (0, (4 / line.weight, 3 / line.weight)) if line.dashed else "-"
     stroke = Line2D(xs, ys, color=ink, linewidth=line.weight * _POINTS, linestyle=dashes, zorder=order)
     stroke.set_solid_capstyle("butt")
     axes.add_artist(stroke)

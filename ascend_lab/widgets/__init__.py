@@ -2,7 +2,30 @@
 
 from .controls import Choice, Controls, Slider, Toggle
 from .dashboard import Dashboard
+from .explorer import TilingExplorer
 from .model import Model
+from .tiling_controls import ProblemControls, RunBar, TilingSliders
+from .tiling_model import TilingModel
+from .tiling_views import CoreSplitView, GaugesView, RulesView, TilingTableView, VerdictView
 from .view import Event, View
 
-__all__ = ["Choice", "Controls", "Dashboard", "Event", "Model", "Slider", "Toggle", "View"]
+__all__ = [
+    "Choice",
+    "Controls",
+    "CoreSplitView",
+    "Dashboard",
+    "Event",
+    "GaugesView",
+    "Model",
+    "ProblemControls",
+    "RulesView",
+    "RunBar",
+    "Slider",
+    "TilingExplorer",
+    "TilingModel",
+    "TilingSliders",
+    "TilingTableView",
+    "Toggle",
+    "VerdictView",
+    "View",
+]

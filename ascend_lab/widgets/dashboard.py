@@ -43,10 +43,13 @@ class Dashboard(ipywidgets.VBox):
         """Writes `picture()` to a .png or .svg file."""
         self.picture().save(path, theme)
 
-    def close_all_parts(self) -> None:
-        """Closes the dashboard and every widget in it, so that its models let go of them."""
-        for widget in list(_parts(self)):
-            widget.close()
+    def close(self) -> None:
+        """Closes every widget in the dashboard too, so that their models let go of them."""
+        if getattr(self, "comm", None) is not None:
+            for widget in list(_parts(self)):
+                if widget is not self:
+                    widget.close()
+        super().close()
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"

@@ -86,7 +86,8 @@ class Notebook:
     def tracebacks(self):
         return self.page.evaluate(
             f"""{_NOTEBOOK}.model.toJSON().cells.flatMap((cell) => cell.outputs ?? [])
-                .filter((output) => output.output_type === "error").map((e) => `${{e.ename}}: ${{e.evalue}}`)"""
+                .filter((output) => output.output_type === "error")
+                .map((e) => `${{e.ename}}: ${{e.evalue}}`)"""
         )
 
     def settle(self):

@@ -1,0 +1,69 @@
+import pytest
+
+import ascend_lab as lab
+from ascend_lab.plots.core_split import core_split
+from ascend_lab.plots.gauges import gauges
+from ascend_lab.plots.shapes import Rect
+from ascend_lab.tiling import Problem, buffer_use, plan
+
+PROBLEM = Problem(256, 512, 128)
+TILING = plan(PROBLEM, cores=2).replace(
+    singleCoreM=256,
+    singleCoreN=256,
+    baseM=128,
+    baseN=128,
+    baseK=64,
+    stepM=1,
+    stepN=1,
+    dbL0A=2,
+    iterateOrder=0,
+)
+
+
+def boxes(scene):
+    return [shape for shape in scene.shapes if isinstance(shape, Rect)]
+
+
+def test_gauge_pieces_are_to_scale():
+    scene = gauges({"L0A": buffer_use(TILING, PROBLEM)["L0A"]}, 400)
+    assert [(box.x, box.w + 1) for box in boxes(scene) if box.fill == "A"] == [(0, 100), (100, 100)]
+    assert {"32 KiB of 64 KiB", "50%"} <= set(scene.texts())
+
+
+def test_an_overflow_is_hatched_and_named():
+    scene = gauges({"L0A": buffer_use(TILING.replace(baseK=256), PROBLEM)["L0A"]}, 400)
+    assert [(box.x, box.w) for box in boxes(scene) if box.hatch] == [(200, 200)]
+    assert "too full" in scene.texts()
+
+
+@pytest.mark.parametrize("order", [0, 1])
+def test_the_walk_follows_iterate_order(order):
+    walk = [b for b in boxes(core_split(TILING.replace(iterateOrder=order))) if "Iterate" in (b.tip or "")]
+    assert len(walk) == 4
+    assert (walk[1].y > walk[0].y, walk[1].x > walk[0].x) == (order == 0, order == 1)
+
+
+def test_each_core_is_a_target_that_names_its_share():
+    assert {box.hit: box.tip for box in boxes(core_split(TILING)) if box.hit} == {
+        "0": "Core 0 computes C[0:256, 0:256]",
+        "1": "Core 1 computes C[0:256, 256:512]",
+    }
+
+
+def test_millions_of_blocks_make_a_small_picture():
+    huge = TILING.replace(M=10**6, N=10**6, singleCoreM=10**6, singleCoreN=10**6, baseM=16, baseN=16)
+    assert len(core_split(huge).shapes) < 100
+
+
+def test_the_whole_picture_gives_the_broken_rule():
+    assert "The L0A rule is broken." in lab.plots.tiling(TILING.replace(baseK=256), PROBLEM).texts()
+    assert "Every rule holds." in lab.plots.tiling(plan(PROBLEM), PROBLEM, "950").texts()
+
+
+def test_wrong_subjects_get_a_sentence():
+    with pytest.raises(lab.AscendLabError, match="must be a TCubeTiling"):
+        lab.plots.tiling(PROBLEM, TILING)
+    with pytest.raises(lab.AscendLabError, match="no core 2"):
+        lab.plots.tiling(TILING, PROBLEM, core=2)
+    with pytest.raises(lab.AscendLabError, match="golden check"):
+        lab.plots.golden(TILING)
