@@ -18,7 +18,7 @@ import nbformat
 from playwright.sync_api import expect, sync_playwright
 
 LESSONS = Path(__file__).parents[2] / "notebooks"
-PATIENCE_S = 180
+PATIENCE_S = int(os.environ.get("ASCEND_LAB_BROWSER_PATIENCE", 180))
 NO_BROWSER = (
     "No Chromium was found. Install it, name it in ASCEND_LAB_CHROMIUM, "
     "or run `python -m playwright install chromium`."

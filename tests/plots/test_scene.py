@@ -116,5 +116,5 @@ def test_pipes_and_matrices_have_colours_of_their_own(theme, roles):
 
 
 def test_matplotlib_loads_only_when_it_paints():
-    code = "import sys, ascend_lab.widgets as w; w.TilingExplorer(64, 64, 64); print('matplotlib' in sys.modules)"
+    code = "import sys, ascend_lab.widgets as w; w.TilingExplorer(); print('matplotlib' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

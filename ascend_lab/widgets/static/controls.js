@@ -8,14 +8,18 @@ const builders = {
     const number = Object.assign(html("input", "", row), { type: "text", inputMode: "numeric" });
     let [stops, value, typing] = [[], 0, false];
     number.oninput = () => (typing = true);
-    number.onblur = () => (typing = false);
     range.oninput = () => post((number.value = stops[range.value]));
-    number.onchange = () => {
+    number.onkeydown = (event) => {
+      if (event.key === "Enter") commit();
+    };
+    number.onblur = commit;
+    function commit() {
+      if (!typing) return;
       typing = false;
       const typed = Number(number.value.replace(/[\s,]/g, ""));
       if (number.value.trim() && Number.isSafeInteger(typed)) post(typed);
       else number.value = value;
-    };
+    }
     return (item) => {
       value = item.value;
       // A value between two stops moves the handle to the next one, but is itself left alone.

@@ -58,10 +58,14 @@ function followTheme(root, onChange = () => {}) {
     }
     onChange();
   }
-  // A theme's style sheet loads after the page announces it; the end of our colour transition is the sure sign.
-  root.addEventListener("transitionend", apply);
+  const restyled = new MutationObserver(apply);
+  for (const node of [document.documentElement, document.body]) restyled.observe(node, { attributes: true });
+  // Until it is on the page, `root` has no colour to read.
   const attached = new ResizeObserver(apply);
   attached.observe(root);
   apply();
-  return () => attached.disconnect();
+  return () => {
+    restyled.disconnect();
+    attached.disconnect();
+  };
 }
