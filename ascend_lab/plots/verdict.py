@@ -79,7 +79,7 @@ def _key(golden: Any, width: float) -> Scene:
         heading(scene, y + 22, f"Wrong in {counted(len(places), 'block')}")
         y += 34
         for core, row, col, rows, cols, count in places[:_MOST_LISTED]:
-            y = scene.paragraph(0, y, width, f"{core}, {_block(row, col, rows, cols)}: {count:,} wrong") + 2
+            y = scene.paragraph(0, y, width, f"{count:,} in {_block(row, col, rows, cols)}, {core}") + 2
         if len(places) > _MOST_LISTED:
             y = scene.paragraph(0, y, width, f"and {len(places) - _MOST_LISTED:,} more", "muted")
     scene.height = y

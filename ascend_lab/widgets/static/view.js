@@ -96,6 +96,7 @@ function render({ model, el }) {
   let targets = [];
   let selected = model.get("selected");
   let request = 0;
+  let stale = false;
   let grip = null;
   let presses = 0;
   tip.setAttribute("role", "status");
@@ -112,7 +113,6 @@ function render({ model, el }) {
     svg.append(outline);
   }
   function repaint() {
-    request = 0;
     const frame = model.get("_frame");
     const painted = paint(frame, root.dataset.theme, channel.name);
     targets = painted.targets;
@@ -124,14 +124,21 @@ function render({ model, el }) {
     tools.hidden = frame.height < 80;
     if (!svg.matches(":hover, :focus")) showTip(null);
     markSelection();
-    markBusy();
   }
+  // Paints at once, but at most once per screen refresh: later pictures wait, and only the last is painted.
   function schedule() {
-    request ||= requestAnimationFrame(repaint);
+    stale = Boolean(request);
+    if (!stale) {
+      request = requestAnimationFrame(() => {
+        request = 0;
+        if (stale) schedule();
+      });
+      repaint();
+    }
     markBusy();
   }
   function markBusy() {
-    root.setAttribute("aria-busy", Boolean(request) || channel.isBusy());
+    root.setAttribute("aria-busy", stale || channel.isBusy());
   }
 
   function locate(event) {
