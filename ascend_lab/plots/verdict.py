@@ -1,11 +1,10 @@
 """The golden check as a picture: where C is wrong, and which core and block wrote it."""
 
-from typing import Any
-
 import numpy as np
 
 from ..errors import InputError
 from ..hardware.units import ceil_div
+from ..ops import Golden, MatmulRun
 from .core_split import fitted
 from .lettering import counted, text_width
 from .parts import Scale, axes, heading, legend, notice
@@ -22,10 +21,10 @@ _LEVELS = {
 }
 
 
-def golden(golden: Any, width: float = 720) -> Scene:
+def golden(golden: Golden | MatmulRun, width: float = 720) -> Scene:
     """A golden check, or that of a run: its verdict, a map of the errors in C, and the wrong blocks."""
-    golden = getattr(golden, "golden", golden)
-    if not hasattr(golden, "error_ratio"):
+    golden = golden.golden if isinstance(golden, MatmulRun) else golden
+    if not isinstance(golden, Golden):
         raise InputError(f"This picture needs a run or its golden check, not {type(golden).__name__}.")
     side_by_side = width >= 560
     body = _error_map(golden, 340 if side_by_side else width)
@@ -36,14 +35,15 @@ def golden(golden: Any, width: float = 720) -> Scene:
     return scene
 
 
-def verdict(golden: Any, width: float, detail: str = "") -> Scene:
+def verdict(golden: Golden, width: float, detail: str = "") -> Scene:
     """The verdict in words: its first clause as a title, and the rest below."""
     title, colon, rest = str(golden).partition(": ")
+    rest = rest.partition("\n  ")[0]  # The indented list of blocks has its own place in the picture.
     body = f"{rest[:1].upper()}{rest[1:]} {detail}".strip()
     return notice("ok" if golden.passed else "error", title + ("." if colon else ""), body, width)
 
 
-def _error_map(golden: Any, width: float) -> Scene:
+def _error_map(golden: Golden, width: float) -> Scene:
     ratio = np.atleast_2d(golden.error_ratio)
     levels = (ratio > 0).astype(np.uint8) + (ratio >= 0.1)
     levels[np.atleast_2d(golden.wrong)] = 3
@@ -71,11 +71,11 @@ def _worst_per_cell(levels: np.ndarray) -> np.ndarray:
     return levels
 
 
-def _key(golden: Any, width: float) -> Scene:
+def _key(golden: Golden, width: float) -> Scene:
     scene = Scene(width, 0)
     heading(scene, 12, "Error of each element")
     y = scene.place(legend([(label, role, None) for label, role in _LEVELS.items()], width), 0, 24)
-    if places := sorted(golden.places, key=lambda place: -place[5]):
+    if places := sorted(golden.places, key=lambda place: -place.wrong):
         heading(scene, y + 22, f"Wrong in {counted(len(places), 'block')}")
         y += 34
         for core, row, col, rows, cols, count in places[:_MOST_LISTED]:

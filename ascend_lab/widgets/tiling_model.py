@@ -6,7 +6,7 @@ from typing import Any
 
 import traitlets
 
-from .. import hardware
+from .. import hardware, ops
 from ..errors import InputError
 from ..hardware.chips import DEFAULT_CHIP
 from ..hardware.units import FRACTAL_LINES, ceil_div, round_up
@@ -112,7 +112,7 @@ class TilingModel(Model):
         self.changed_fields: set[str] = set()
 
         flags = {"out_dtype": out_dtype, "transpose_a": transpose_a, "transpose_b": transpose_b}
-        problem, self.operands = read_product((m, n, k), (a, b, bias), dtype, **flags)
+        problem, self.operands = read_product((m, n, k), (a, b, bias), dtype, hardware.chip(chip), **flags)
         with self._settled():
             self.chip, self.template = hardware.chip(chip).name, template
             self._take_problem(problem)
@@ -139,16 +139,17 @@ class TilingModel(Model):
         with self._settled():
             self._commit(planned)
 
-    def execute(self, progress: Callable[[float], None] | None = None) -> Any:
+    def execute(self, progress: Callable[[float], None] | None = None) -> ops.MatmulRun:
         """Runs the kernel with this tiling, on your matrices or on seeded random ones, and gives the run."""
-        from .. import ops
-
         problem, tiling, setting = self.problem, self.tiling, self._setting()
         with self.batch():
             self.run_is_current, self.refusal = False, ""
         tiling.planned_for = problem
+        a, b, bias = self.operands or ops.random_operands(problem, 0)
         run = ops.matmul(
-            *(self.operands or ops.random_operands(problem, 0)),
+            a,
+            b,
+            bias,
             chip=self.chip,
             tiling=tiling,
             template=self.template,
