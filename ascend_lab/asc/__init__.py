@@ -1,1 +1,30 @@
-"""asc"""
+"""pyasc, the vendor's Python front end of Ascend C, run as plain Python on the emulated chip."""
+
+# ruff: noqa: F403
+from typing import Any
+
+from . import adv, enums, lib, missing, pipe, runtime, tensors, values
+from .basic import copies, cube, sync, system
+from .basic.copies import *
+from .basic.cube import *
+from .basic.sync import *
+from .basic.system import *
+from .enums import *
+from .pipe import *
+from .runtime.jit import jit
+from .tensors import *
+from .values import *
+
+__all__ = ["adv", "jit", "lib", "runtime"]
+__all__ += copies.__all__
+__all__ += cube.__all__
+__all__ += enums.__all__
+__all__ += pipe.__all__
+__all__ += sync.__all__
+__all__ += system.__all__
+__all__ += tensors.__all__
+__all__ += values.__all__
+
+
+def __getattr__(name: str) -> Any:
+    raise missing.no_such_name("asc", name, __all__)

@@ -1,0 +1,1 @@
+"""The basic API: one call is one instruction, or nearly."""

@@ -1,0 +1,3 @@
+"""The cube's instructions, with pyasc's parameter classes."""
+
+__all__: list[str] = []

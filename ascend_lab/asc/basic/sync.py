@@ -1,0 +1,110 @@
+"""Flags and barriers between the pipes of one core."""
+
+from collections import defaultdict
+
+from ...hardware.pipes import PIPES, Pipe
+from ...machine.core import Core, current_core
+from ...machine.findings import Fault, Note
+from ...machine.isa import sync
+from ...machine.sites import Site, kernel_site
+from ..enums import HardEvent, PipeID
+from ..tensors import whole_number
+
+__all__ = ["pipe_barrier", "set_flag", "wait_flag"]
+
+EVENT_IDS = 8
+
+
+class FlagLedger:
+    """Pairs sets with waits in the order of the program."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._balance: dict[tuple[HardEvent, int], int] = defaultdict(int)
+        self._set_at: dict[tuple[HardEvent, int], Site] = {}
+        core.exit_hooks.append(self._report_leftovers)
+
+    def set(self, event: HardEvent, event_id: int, site: Site) -> None:
+        if self._balance[event, event_id] > 0:
+            note = Note(
+                "flag-misuse",
+                f"flag {event.name} {event_id} is set again before any wait",
+                "A flag is one bit, so the second set can be lost and a card can hang. Wait first, or use another id.",
+            )
+            self._core.report(
+                note, site, role="sets it again", related=[(self._set_at[event, event_id], "sets it")]
+            )
+        self._balance[event, event_id] += 1
+        self._set_at[event, event_id] = site
+
+    def wait(self, event: HardEvent, event_id: int) -> None:
+        self._balance[event, event_id] -= 1
+
+    def _report_leftovers(self) -> None:
+        for (event, event_id), balance in self._balance.items():
+            if balance > 0:
+                note = Note(
+                    "flag-misuse",
+                    f"flag {event.name} {event_id} is still set when the kernel ends",
+                    "The next kernel on this core would find it set and not wait. Add a matching wait_flag at the end.",
+                )
+                self._core.report(note, self._set_at[event, event_id])
+
+
+def set_flag(event: HardEvent, event_id: int = 0) -> None:
+    """Set a flag once the event's first pipe has finished all that it was given so far. Blocks nothing."""
+    core, site = current_core(), kernel_site()
+    if pipes := _pipes_of(core, event, event_id):
+        core.state(FlagLedger).set(event, int(event_id), site)
+        core.issue(sync.set_flag(source=pipes[0], target=pipes[1], event_id=int(event_id)), site)
+
+
+def wait_flag(event: HardEvent, event_id: int = 0) -> None:
+    """Hold the event's second pipe until the flag is set, then clear it."""
+    core = current_core()
+    if pipes := _pipes_of(core, event, event_id):
+        core.state(FlagLedger).wait(event, int(event_id))
+        core.issue(sync.wait_flag(source=pipes[0], target=pipes[1], event_id=int(event_id)))
+
+
+def pipe_barrier(pipe: PipeID) -> None:
+    """Let a pipe's earlier work finish before its later work starts. PIPE_ALL drains every pipe."""
+    core = current_core()
+    if not isinstance(pipe, PipeID) or pipe is PipeID.PIPE_S:
+        raise Fault(
+            "bad-parameter",
+            f"pipe_barrier is given {getattr(pipe, 'name', pipe)}",
+            "The scalar unit keeps its own order, and the chip refuses a barrier on it. Name another asc.PipeID.",
+        )
+    one = None if pipe is PipeID.PIPE_ALL else Pipe[pipe.name.removeprefix("PIPE_")]
+    if one is None or core.has(one):
+        barrier(core, one)
+
+
+def barrier(core: Core, pipe: Pipe | None, site: Site | None = None) -> None:
+    drained = core.last_issued if pipe is None else [core.last_issued[pipe]]
+    core.issue(sync.pipe_barrier(pipe=pipe), site, after=tuple(event for event in drained if event))
+
+
+def _pipes_of(core: Core, event: HardEvent, event_id: int) -> tuple[Pipe, Pipe] | None:
+    """The two pipes, or None where a mixed kernel skips the flag because it is for the other kind of core."""
+    if not isinstance(event, HardEvent):
+        raise Fault(
+            "flag-misuse", f"the event is {event!r}", "Pass an asc.HardEvent, such as HardEvent.MTE2_V."
+        )
+    if not 0 <= whole_number("event_id", event_id) < EVENT_IDS:
+        raise Fault(
+            "flag-misuse",
+            f"the event id is {event_id}",
+            f"Each pair of pipes has {EVENT_IDS} flags, with ids from 0. Reuse an id once its wait has passed.",
+        )
+    source, target = (Pipe[name] for name in event.name.split("_"))
+    if core.has(source, target):
+        return source, target
+    if core.launch.is_mixed and any(source in pipes and target in pipes for pipes in PIPES.values()):
+        return None
+    raise Fault(
+        "flag-misuse",
+        f"a {core.id.kind.noun} has no flag {event.name}",
+        f"Its pipes are {', '.join(pipe.name for pipe in PIPES[core.id.kind])}. Between cores, use cross_core_set_flag.",
+    )

@@ -1,0 +1,5 @@
+"""pyasc's host side: the tiling classes and the runtime."""
+
+from . import host, runtime
+
+__all__ = ["host", "runtime"]

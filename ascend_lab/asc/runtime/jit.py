@@ -1,0 +1,171 @@
+"""`@asc.jit`, and the launch `kernel[blocks, stream](...)`."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any, overload
+
+from ...acl import process
+from ...acl.flow import HostFlow, own_device, users_device
+from ...errors import AscendLabError, InputError
+from ...machine import Run
+from ...machine.core import KernelExit, running_core
+from ...machine.findings import check_mode, deliver
+from ...machine.launch import Options
+from .arguments import Arguments, is_device_pointer, own_copy
+from .config import CORES_PER_BLOCK, KernelType
+from .source import names_used, with_iterate_as_loop
+
+MAX_BLOCKS = 4096
+
+# These steer pyasc's compiler and change nothing that a kernel computes.
+_COMPILER_OPTIONS = frozenset(
+    "always_compile auto_sync_log bisheng_options capture_exceptions debug insert_sync ir_multithreading opt_level "  # noqa: SIM905
+    "print_ir_before_all run_passes strip_loc verify_sync".split()
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class KernelOptions:
+    """The options of `jit`, which a launch may also pass by keyword. The last three are ours, not pyasc's."""
+
+    kernel_type: KernelType | None = None
+    """By default: mixed for a kernel that registers a Matmul, else vector cores only."""
+    matmul_cube_only: bool = False
+    """Run on the cube cores alone."""
+    auto_sync: bool = True
+    """Let the compiler order V after V, and the scalar unit against the other pipes."""
+    check: str | None = None
+    """"raise" on an error finding, or "warn" and go on. By default, what ASCEND_LAB_CHECK says."""
+    order: int | None = None
+    """A seed for another of the orders that the hardware allows."""
+    progress: Callable[[float], None] | None = None
+
+    def updated(self, options: dict[str, Any]) -> "KernelOptions":
+        known = [field.name for field in dataclasses.fields(self)]
+        if unknown := sorted(set(options) - _COMPILER_OPTIONS - set(known)):
+            raise InputError(
+                f"{unknown[0]} is neither a parameter of the kernel nor an option ({', '.join(known)})."
+            )
+        return dataclasses.replace(self, **{name: options[name] for name in known if name in options})
+
+
+class Kernel:
+    """A jit function. Launch it with `kernel[blocks](...)`, or call it from another kernel."""
+
+    def __init__(self, function: FunctionType, options: KernelOptions) -> None:
+        functools.update_wrapper(self, function)
+        self.name = function.__name__
+        self.kernel_options = options
+        self._original = function
+        self._function = with_iterate_as_loop(function)
+        self._signature = inspect.signature(function)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if running_core.get(None) is None:
+            raise AscendLabError(f"A kernel runs on the chip; launch it with {self.name}[blocks](...).")
+        return self._function(*args, **kwargs)
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        return self if instance is None else functools.partial(self, instance)
+
+    def __getitem__(self, launch: Any) -> Callable[..., Run]:
+        blocks, stream = (*launch, None)[:2] if isinstance(launch, tuple) else (launch, None)
+
+        def start(*args: Any, **kwargs: Any) -> Run:
+            values = (*args, *kwargs.values())
+            needs_users_device = process.RUNTIME.has_device or any(is_device_pointer(v, None) for v in values)
+            with users_device(stream) if needs_users_device else own_device(process.current_chip()) as flow:
+                run, mode = self.launch(flow, blocks, args, kwargs)
+            deliver(run.findings, mode, run, stopped=run.stopped)
+            return run
+
+        return start
+
+    def launch(
+        self, flow: HostFlow, blocks: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> tuple[Run, str]:
+        """Launch as one step of a host flow. Gives the run, and the check mode to deliver its findings in."""
+        parameters = self._signature.parameters
+        options = self.kernel_options.updated(
+            {key: value for key, value in kwargs.items() if key not in parameters}
+        )
+        mode = check_mode(options.check)
+        try:
+            bound = self._signature.bind(
+                *args, **{key: value for key, value in kwargs.items() if key in parameters}
+            )
+        except TypeError as error:
+            raise InputError(
+                f"The launch does not fit {self.name}({', '.join(parameters)}): {error}."
+            ) from None
+        machine_options = self._machine_options(blocks, options)
+        arguments = Arguments(flow)
+        for name, value in bound.arguments.items():
+            bound.arguments[name] = arguments.convert(name, value, parameters[name].annotation)
+
+        def program() -> None:
+            with suppress(KernelExit):
+                self._function(
+                    *map(own_copy, bound.args), **{k: own_copy(v) for k, v in bound.kwargs.items()}
+                )
+
+        shown = (
+            f"{name}_dev" if hasattr(value, "space") else name for name, value in bound.arguments.items()
+        )
+        flow.steps.append(f"{self.name}[{machine_options.blocks}, stream]({', '.join(shown)})")
+        run, written = flow.runtime.launch(program, self.name, arguments.gm, machine_options, flow.stream)
+        run.host_steps = flow.steps
+        arguments.copy_back(written)
+        return run, mode
+
+    def _machine_options(self, blocks: Any, options: KernelOptions) -> Options:
+        if not hasattr(blocks, "__index__") or not 1 <= blocks <= MAX_BLOCKS:
+            raise InputError(
+                f"A launch needs a whole number of blocks from 1 to {MAX_BLOCKS}, not {blocks!r}."
+            )
+        if options.kernel_type is not None and options.kernel_type not in CORES_PER_BLOCK:
+            raise InputError(
+                f"kernel_type must be an asc.runtime.config.KernelType, not {options.kernel_type!r}."
+            )
+        cube, vector = CORES_PER_BLOCK[options.kernel_type or self._natural_type(options)]
+        return Options(
+            blocks=int(blocks),
+            cube_cores=cube,
+            vector_cores=vector,
+            auto_sync=options.auto_sync is not False,
+            order=options.order,
+            progress=options.progress,
+        )
+
+    def _natural_type(self, options: KernelOptions) -> KernelType:
+        if options.matmul_cube_only:
+            return KernelType.AIC_ONLY
+        return (
+            KernelType.MIX_AIC_1_2 if "register_matmul" in names_used(self._original) else KernelType.AIV_ONLY
+        )
+
+    def __repr__(self) -> str:
+        return f"<kernel {self.name}({', '.join(self._signature.parameters)})>"
+
+
+@overload
+def jit(fn: Callable[..., Any], **options: Any) -> Kernel: ...
+@overload
+def jit(fn: None = None, **options: Any) -> Callable[[Callable[..., Any]], Kernel]: ...
+def jit(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """Make a function a kernel. `KernelOptions` lists the options."""
+    chosen = KernelOptions().updated(options)
+
+    def decorate(function: Callable[..., Any]) -> Kernel:
+        if not isinstance(function, FunctionType):
+            raise InputError(
+                f"asc.jit goes on a function defined with def, not on a {type(function).__name__}."
+            )
+        return Kernel(function, chosen)
+
+    return decorate if fn is None else decorate(fn)

@@ -1,0 +1,20 @@
+"""The cycles that an instruction's work takes at the vendor's published rates."""
+
+from .chips import Architecture
+from .units import FRACTAL_LINES, ceil_div
+
+FIXPIPE_ELEMENTS_PER_CYCLE = 64
+
+
+def mmad_cycles(arch: Architecture, m: int, n: int, k: int, number_format: str) -> int:
+    fractals = ceil_div(m, FRACTAL_LINES) * ceil_div(n, FRACTAL_LINES)
+    return fractals * ceil_div(k, arch.mmad_k_per_cycle[number_format])
+
+
+def move_cycles(arch: Architecture, path: str, size: int) -> int:
+    """For `size` bytes on an on-chip path, which is a key of `arch.bytes_per_cycle`."""
+    return ceil_div(size, arch.bytes_per_cycle[path])
+
+
+def fixpipe_cycles(arch: Architecture, elements: int, output_bytes: int) -> int:
+    return max(move_cycles(arch, "fixpipe", output_bytes), ceil_div(elements, FIXPIPE_ELEMENTS_PER_CYCLE))

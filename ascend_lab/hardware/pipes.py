@@ -1,0 +1,30 @@
+"""The two kinds of core, and the pipes that each one has."""
+
+from enum import IntEnum, StrEnum
+
+
+class Pipe(IntEnum):
+    """A unit that works through its own queue of instructions, at the same time as the others."""
+
+    S = 0
+    V = 1
+    M = 2
+    MTE1 = 3
+    MTE2 = 4
+    MTE3 = 5
+    FIX = 6
+
+
+class CoreKind(StrEnum):
+    AIC = "AIC"
+    AIV = "AIV"
+
+    @property
+    def noun(self) -> str:
+        return "cube core" if self is CoreKind.AIC else "vector core"
+
+
+PIPES = {
+    CoreKind.AIC: (Pipe.S, Pipe.MTE2, Pipe.MTE1, Pipe.M, Pipe.FIX, Pipe.MTE3),
+    CoreKind.AIV: (Pipe.S, Pipe.MTE2, Pipe.V, Pipe.MTE3),
+}

@@ -1,0 +1,73 @@
+"""Accesses past a tensor, an allocation or a buffer."""
+
+from typing import TYPE_CHECKING
+
+from ...hardware.units import MIB, size_text
+from ..findings import Fault, Note
+from ..instruction import Bytes, Instruction
+from ..memory import POISON, Plane, poisoned
+from ..regions import Region, is_gm, memory_of, space_text
+
+if TYPE_CHECKING:
+    from ..core import Core
+
+# A card pads its allocations, so a small overrun goes unnoticed there. One this far out hits no mapped page.
+_MAX_OVERRUN = 64 * MIB
+
+
+def check_bounds(core: "Core", instruction: Instruction) -> list[Note]:
+    """The overruns that a card would survive. Raises for those that it would not."""
+    notes = []
+    for verb, regions in (("writes", instruction.writes), ("reads", instruction.reads)):
+        for region in regions:
+            in_gm = is_gm(region.space)
+            size = core.launch.gm[region.space].size if in_gm else core.arch.memory[memory_of(region.space)]
+            if region.low < 0 or region.high > size:
+                note = _past_the_memory(f"{instruction.name} {verb} {region}", region, size)
+                if not in_gm or region.low < 0 or region.high > size + _MAX_OVERRUN:
+                    raise Fault(note.kind, note.what, note.advice)
+                core.overrunning.add(instruction)
+                notes.append(note)
+            elif region.limit is not None and region.high > region.limit:
+                notes.append(
+                    Note(
+                        "out-of-bounds",
+                        f"{instruction.name} {verb} {region}, but its tensor ends at byte {region.limit - 1}",
+                        "The chip does not check, so this touches whatever lies next to the tensor. Make the "
+                        f"tensor {region.high - region.limit} B larger, or lower the offset, count or stride.",
+                    )
+                )
+    return notes[:1]
+
+
+def _past_the_memory(access: str, region: Region, size: int) -> Note:
+    if is_gm(region.space):
+        return Note(
+            "out-of-bounds",
+            f"{access}, but that allocation holds {size:,} B",
+            "On a card this touches somebody else's memory, or faults. Check the offset, the count and the "
+            "strides, above all in the last, shorter tile; or allocate more.",
+        )
+    return Note(
+        "out-of-bounds",
+        f"{access}, but {space_text(region.space)} holds {size_text(size)}",
+        "The core stops with an address error. Work in smaller tiles, or check the offset and the strides.",
+    )
+
+
+def apply_past_the_end(instruction: Instruction, data: Bytes, marks: Bytes) -> None:
+    """Apply an instruction that overruns GM: what it reads there is poison, and what it writes is dropped."""
+    reach: dict[str, int] = {}
+    for region in instruction.reads + instruction.writes:
+        reach[region.space] = max(reach.get(region.space, 0), region.high)
+    # The overrun is already a finding, so its poison is not marked as a second one.
+    for plane, filler, act in ((marks, 0, instruction.spread), (data, POISON, instruction.apply)):
+        padded = Plane(plane.__getitem__)
+        grown = [space for space, high in reach.items() if high > plane[space].size]
+        for space in grown:
+            padded[space] = poisoned(reach[space])
+            padded[space][: plane[space].size] = plane[space]
+            padded[space][plane[space].size :] = filler
+        act(padded)
+        for space in {region.space for region in instruction.writes}.intersection(grown):
+            plane[space][:] = padded[space][: plane[space].size]

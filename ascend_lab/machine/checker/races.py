@@ -1,0 +1,121 @@
+"""Races, found from the ordering that the kernel set up and not from the order that it happened to run in."""
+
+from collections import defaultdict
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..instruction import Instruction
+from ..regions import Region, is_gm
+from ..sites import Site
+from ..trace import CoreId, Event
+from .cells import cut_into_cells
+from .ordering import with_clocks
+from .race_advice import explain_race
+
+if TYPE_CHECKING:
+    from ..launch import Launch
+
+
+class _Cell:
+    """The last writer of some bytes, and since then the last reader and atomic writer on each lane."""
+
+    __slots__ = ("atomics", "readers", "writer")
+
+    def __init__(self) -> None:
+        self.writer: dict[int, Event] = {}
+        self.readers: dict[int, Event] = {}
+        self.atomics: dict[int, Event] = {}
+
+
+class _Footprint(NamedTuple):
+    read: list[_Cell]
+    written: list[_Cell]
+
+
+def report_races(launch: "Launch") -> set[Site]:
+    """Add a finding for each racing line, and give all the lines involved."""
+    footprints = _footprints(launch)
+    racing: set[Site] = set()
+    explained: dict[tuple[Site, Site], tuple] = {}
+    for event, lane, clock in with_clocks(launch.trace):
+        instruction = event.instruction
+        footprint = footprints[event.core.slot].get(instruction)
+        if footprint is None:
+            continue
+        rivals = []
+        for cell in footprint.read:
+            rivals += cell.writer.items()
+            if cell.atomics:
+                rivals += cell.atomics.items()
+            _keep_latest(cell.readers, lane, event)
+        for cell in footprint.written:
+            rivals += cell.writer.items()
+            rivals += cell.readers.items()
+            if instruction.atomic:
+                rivals += [
+                    (at, e) for at, e in cell.atomics.items() if e.instruction.atomic != instruction.atomic
+                ]
+                _keep_latest(cell.atomics, lane, event)
+            else:
+                if cell.atomics:
+                    rivals += cell.atomics.items()
+                    cell.atomics = {}
+                cell.writer, cell.readers = {lane: event}, {}
+        unordered = [
+            rival
+            for at, rival in rivals
+            if clock.get(at, 0) < rival.issued and (at != lane or not _pipe_orders(launch, rival, event))
+        ]
+        for rival in dict.fromkeys(unordered):
+            first, second = sorted((rival, event), key=lambda racer: racer.issued)
+            racing.update((first.site, second.site))
+            if (first.site, second.site) not in explained:
+                explained[first.site, second.site] = explain_race(launch.trace, first, second)
+            note, first_role, second_role = explained[first.site, second.site]
+            launch.findings.add(
+                note,
+                second.site,
+                str(second.core) if first.core is second.core else "",
+                role=second_role,
+                related=[(first.site, first_role)],
+                events=(first, second),
+            )
+    return racing
+
+
+def _keep_latest(by_lane: dict[int, Event], lane: int, event: Event) -> None:
+    if by_lane.setdefault(lane, event).issued < event.issued:
+        by_lane[lane] = event
+
+
+def _pipe_orders(launch: "Launch", rival: Event, event: Event) -> bool:
+    if rival is event or event.instruction.pipe in launch.cores[event.core.slot].ordered_pipes:
+        return True
+    return rival.instruction.settles and rival.issued < event.issued
+
+
+def _footprints(launch: "Launch") -> list[dict[Instruction, _Footprint]]:
+    """For each core, the cells that each of its instructions reads and writes."""
+    footprints: list[dict[Instruction, _Footprint]] = [{} for _ in launch.cores]
+    users: dict[tuple[CoreId | None, str], dict[Region, list[list[_Cell]]]] = defaultdict(dict)
+    for core, by_instruction in zip(launch.cores, footprints, strict=True):
+        locate = cache(lambda space, core=core: users[launch.trace.locate(core.id, space)])
+        for instruction in core.instructions:
+            if not instruction.reads and not instruction.writes:
+                continue
+            footprint = by_instruction[instruction] = _Footprint([], [])
+            for region in instruction.writes:
+                locate(region.space).setdefault(region, []).append(footprint.written)
+            for region in instruction.reads:
+                never_written = is_gm(region.space) and region.space not in launch.written
+                if not never_written and region not in instruction.writes:
+                    locate(region.space).setdefault(region, []).append(footprint.read)
+    cut = cache(cut_into_cells)
+    for by_region in users.values():
+        count, covered = cut(tuple(by_region))
+        cells = [_Cell() for _ in range(count)]
+        for lists, indices in zip(by_region.values(), covered, strict=True):
+            own = [cells[index] for index in indices]
+            for cell_list in lists:
+                cell_list += own
+    return footprints

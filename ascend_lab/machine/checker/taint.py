@@ -1,0 +1,107 @@
+"""Never-written bytes that reach a result. Padding that is copied and then dropped is no finding."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..findings import Note
+from ..memory import NEVER_WRITTEN
+from ..regions import Region, is_gm, space_text
+from ..sites import Site
+from ..trace import Event
+
+if TYPE_CHECKING:
+    from ..core import Core
+    from ..launch import Launch
+
+
+class Taint:
+    """Moves the marks of `memory` along with the data, and remembers which line first picked each one up."""
+
+    def __init__(self, launch: "Launch") -> None:
+        self._launch = launch
+        self._marks_by_site: dict[Site, int] = {}
+        self._origins: dict[int, tuple[Event, Region]] = {}
+        self._sinks: dict[int, tuple[Event, str]] = {}
+        self._stores: dict[tuple[str, int], Event] = {}
+
+    def track(self, core: "Core", event: Event) -> None:
+        """Update the marks for an instruction that is about to run."""
+        instruction, marks = event.instruction, core.marks
+        highest, source = 0, None
+        for region in instruction.reads:
+            if is_gm(region.space) and self._launch.gm[region.space].wholly_defined:
+                continue
+            if (mark := int(region.flat_bytes(marks[region.space]).max())) > highest:
+                highest, source = mark, region
+        if source is None:
+            for region in instruction.writes:
+                region.flat_bytes(marks[region.space])[...] = 0
+            # It changes no mark from now on, until some instruction spreads one.
+            core.untainted.add(instruction)
+            return
+        origin = self._mark_for(event, source) if highest == NEVER_WRITTEN else highest
+        if not instruction.writes:
+            self._sinks.setdefault(origin, (event, "the scalar unit uses them"))
+        if note := instruction.spread(marks):
+            core.report(note, event.site)
+        for region in instruction.writes:
+            written = region.flat_bytes(marks[region.space])
+            if highest == NEVER_WRITTEN:
+                written[written == NEVER_WRITTEN] = origin
+            if written.any():
+                self._spoil(core, event, region.space, written)
+
+    def report(self, racing: Collection[Site]) -> None:
+        """At the end: name the lines whose undefined bytes still lie in a result, unless a race explains them."""
+        for space in self._tainted_spaces() - self._launch.scratch:
+            for mark in _origins_in(self._launch.gm[space].marks):
+                if store := self._stores.get((space, mark)):
+                    self._sinks.setdefault(mark, (store, f"they reach {space_text(space)}"))
+        for mark, (sink, fate) in self._sinks.items():
+            origin, region = self._origins[mark]
+            if origin.site in racing:
+                continue
+            self._launch.findings.add(
+                Note(
+                    "uninitialised",
+                    f"{origin.name} reads {region}, and some of them were never written",
+                    "A card would use whatever an earlier kernel left there; here they are poison (NaN or -1). "
+                    "Write them first, or check that this line reads the same bytes that were filled.",
+                ),
+                origin.site,
+                str(origin.core),
+                role="reads them",
+                related=[(sink.site, fate)] if sink.site != origin.site else [],
+                events=(origin, sink),
+            )
+
+    def forget_origins(self) -> None:
+        """A mark names a line of this launch only. For the next one, such bytes are simply undefined."""
+        for space in self._tainted_spaces():
+            marks = self._launch.gm[space].marks
+            marks[marks != 0] = NEVER_WRITTEN
+
+    def _tainted_spaces(self) -> set[str]:
+        return {space for space, _ in self._stores}
+
+    def _mark_for(self, event: Event, region: Region) -> int:
+        mark = self._marks_by_site.setdefault(
+            event.site, min(len(self._marks_by_site) + 1, NEVER_WRITTEN - 1)
+        )
+        self._origins.setdefault(mark, (event, region))
+        return mark
+
+    def _spoil(self, core: "Core", event: Event, space: str, written: np.ndarray) -> None:
+        shared = is_gm(space) or self._launch.is_mixed
+        for affected in self._launch.cores if shared else (core,):
+            affected.untainted.clear()
+        if is_gm(space):
+            self._launch.gm[space].wholly_defined = False
+            for mark in _origins_in(written):
+                self._stores[space, mark] = event
+
+
+def _origins_in(marks: np.ndarray) -> list[int]:
+    return [int(mark) for mark in np.unique(marks[marks != 0]) if mark != NEVER_WRITTEN]

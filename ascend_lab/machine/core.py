@@ -1,0 +1,150 @@
+"""One core: its memories, and the scalar unit that hands instructions to its pipes."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..errors import AscendLabError
+from ..hardware.pipes import PIPES, Pipe
+from .checker.bounds import check_bounds
+from .findings import Fault, Note
+from .instruction import Channel, Instruction
+from .memory import Plane, poisoned
+from .regions import is_gm
+from .sites import Site, kernel_site
+from .trace import CoreId, Event
+
+if TYPE_CHECKING:
+    from .launch import Launch
+
+MAX_INSTRUCTIONS = 10_000_000
+
+State = TypeVar("State")
+
+running_core: ContextVar["Core"] = ContextVar("running_core")
+
+
+class KernelExit(BaseException):
+    """Ends the kernel on one core from inside a call, as a C++ macro can with `return`."""
+
+
+def current_core() -> "Core":
+    """The core whose kernel is running."""
+    try:
+        return running_core.get()
+    except LookupError:
+        raise AscendLabError(
+            f"{kernel_site().via or 'This'} runs on the chip, so call it inside an @asc.jit kernel "
+            "and launch that with kernel[blocks](...)."
+        ) from None
+
+
+class Core:
+    """Issuing only queues an instruction. `scheduler` runs it later, when its pipe may."""
+
+    def __init__(self, launch: "Launch", identity: CoreId) -> None:
+        self.launch = launch
+        self.id = identity
+        self.arch = launch.chip.arch
+        self.data = Plane(lambda space: self._memory(space, "data"))
+        self.marks = Plane(lambda space: self._memory(space, "marks"))
+        self.queues: list[deque[Event]] = [deque() for _ in Pipe]
+        self.signals: defaultdict[Channel, deque[Event]] = defaultdict(deque)
+        self.program: list[Event] = []
+        self.finished = False
+        """Whether its Python has returned. Its pipes may still be at work."""
+        self.last_issued: list[Event | None] = [None] * len(Pipe)
+        self.gate: Event | None = None
+        self.instructions: dict[Instruction, None] = {}
+        """Each distinct instruction that it issued."""
+        self.overrunning: set[Instruction] = set()
+        self.untainted: set[Instruction] = set()
+        self.issue_hooks: list[Callable[[Event], None]] = []
+        self.exit_hooks: list[Callable[[], None]] = []
+        self.ordered_pipes = {Pipe.S}
+        if launch.options.auto_sync or self.arch.has("ordered_vector"):
+            self.ordered_pipes.add(Pipe.V)
+        self._sound: set[Instruction] = set()
+        self._state: dict[Callable[[Core], Any], Any] = {}
+
+    def state(self, kind: Callable[["Core"], State]) -> State:
+        """This core's own `kind(core)`, made on first use: a register file, an allocator, a ledger."""
+        found = self._state.get(kind)
+        if found is None:
+            found = self._state[kind] = kind(self)
+        return found
+
+    def issue(
+        self, instruction: Instruction, site: Site | None = None, after: tuple[Event, ...] = ()
+    ) -> Event | None:
+        """Queue an instruction. A mixed kernel skips what belongs to the other kind of core, and gives None."""
+        site = site or kernel_site()
+        if instruction not in self._sound and not self._admit(instruction, site):
+            return None
+        launch = self.launch
+        launch.issued += 1
+        if launch.issued > MAX_INSTRUCTIONS:
+            raise Fault(
+                "capacity",
+                f"the launch passed the emulator's limit of {MAX_INSTRUCTIONS:,} instructions",
+                "Look for a loop that never ends, or use a smaller problem or larger blocks.",
+            )
+        event = Event(instruction, self.id, site, launch.issued, self.gate, after)
+        for hook in self.issue_hooks:
+            hook(event)
+        pipe = instruction.pipe
+        self.queues[pipe].append(event)
+        self.last_issued[pipe] = event
+        self.program.append(event)
+        if not pipe and (event.after or instruction.takes or launch.options.auto_sync):
+            self.gate = event
+        return event
+
+    def wait_for(self, event: Event) -> None:
+        """Hold the kernel's Python until an event has run, because it needs the result."""
+        self.launch.scheduler.block(self, event)
+
+    def report(
+        self,
+        note: Note,
+        site: Site | None = None,
+        *,
+        role: str = "",
+        related: Sequence[tuple[Site, str]] = (),
+    ) -> None:
+        """Record a finding and go on."""
+        self.launch.findings.add(note, site or kernel_site(), str(self.id), role=role, related=related)
+
+    def has(self, *pipes: Pipe) -> bool:
+        return all(pipe in PIPES[self.id.kind] for pipe in pipes)
+
+    def _admit(self, instruction: Instruction, site: Site) -> bool:
+        if instruction.runs_on not in (None, self.id.kind):
+            if self.launch.is_mixed:
+                return False
+            assert instruction.runs_on is not None
+            raise Fault(
+                "unsupported",
+                f"{instruction.name} needs a {instruction.runs_on.noun}, but the kernel has none",
+                f"Launch it with @asc.jit(kernel_type=KernelType.{instruction.runs_on}_ONLY), "
+                "or with MIX_AIC_1_2 for both kinds of core.",
+            )
+        notes = [*instruction.notes, *check_bounds(self, instruction)]
+        for note in notes:
+            self.report(note, site)
+        for region in instruction.writes:
+            if is_gm(region.space):
+                self.launch.will_write(region.space)
+        self.instructions[instruction] = None
+        if not notes:
+            self._sound.add(instruction)
+        return True
+
+    def _memory(self, space: str, plane: str) -> Any:
+        owner, name = self.launch.trace.locate(self.id, space)
+        if owner is None:
+            return getattr(self.launch.gm[name], plane)
+        if owner is self.id and name == space:
+            return poisoned(self.arch.memory[name])
+        return getattr(self.launch.cores[owner.slot], plane)[name]

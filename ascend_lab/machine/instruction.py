@@ -1,0 +1,122 @@
+"""The instruction record, from which values, findings, times and pictures are all derived."""
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, wraps
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+
+import numpy as np
+
+from ..hardware.pipes import CoreKind, Pipe
+from .findings import Note
+from .regions import Operand, Region
+
+Bytes = Mapping[str, np.ndarray]
+
+
+class Channel(NamedTuple):
+    """A counter of signals. It lives on the core `receiver`, or on the issuing core when that is None."""
+
+    name: str
+    id: int
+    receiver: int | None = None
+    sender: int | None = None
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Instruction:
+    """What one instruction does, whichever core issues it. It is never changed once built."""
+
+    name: str
+    """The Ascend C API, as the pipe tables spell it."""
+    pipe: Pipe
+    runs_on: CoreKind | None = None
+    reads: tuple[Region, ...] = ()
+    writes: tuple[Region, ...] = ()
+    cycles: int = 0
+    """Its on-chip work at the published rates. GM traffic is costed from its regions."""
+    takes: tuple[Channel, ...] = ()
+    """It starts only once each of these holds a signal, and uses them up."""
+    posts: tuple[Channel, ...] = ()
+    """It signals each of these once it, and all before it on its pipe, have finished."""
+    atomic: str | None = None
+    """"add", "max" or "min" when its writes combine with what GM holds."""
+    settles: bool = False
+    """Whether later instructions on its pipe see its writes with no barrier."""
+    notes: tuple[Note, ...] = ()
+    """What is wrong with it, though a card would run it."""
+    operands: tuple[Operand, ...] = ()
+    params: Mapping[str, Any] = field(default_factory=dict)
+
+    def apply(self, data: Bytes) -> None:
+        """Change the bytes as the chip would."""
+
+    def spread(self, marks: Bytes) -> Note | None:
+        """Give each written byte the highest mark among the bytes that its value comes from.
+
+        This default takes every output to depend on every input.
+        """
+        highest = max((region.flat_bytes(marks[region.space]).max() for region in self.reads), default=0)
+        for region in self.writes:
+            region.flat_bytes(marks[region.space])[...] = highest
+        return None
+
+    def __repr__(self) -> str:
+        shown = ", ".join(f"{key}={getattr(value, 'name', value)}" for key, value in self.params.items())
+        return f"{self.name}({shown})"
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Move(Instruction):
+    """Moves bytes without computing: first each (region, pattern) fill, then each (to, from) copy."""
+
+    copies: Sequence[tuple[Region, Region]] = ()
+    fills: Sequence[tuple[Region, bytes]] = ()
+
+    def __post_init__(self) -> None:
+        self.reads = tuple(source for _, source in self.copies)
+        self.writes = (*(region for region, _ in self.fills), *(target for target, _ in self.copies))
+
+    def apply(self, data: Bytes) -> None:
+        for region, pattern in self.fills:
+            region.bytes(data[region.space])[...] = np.resize(np.frombuffer(pattern, np.uint8), region.item)
+        self._copy(data)
+
+    def spread(self, marks: Bytes) -> None:
+        for region, _ in self.fills:
+            region.bytes(marks[region.space])[...] = 0
+        self._copy(marks)
+
+    def _copy(self, plane: Bytes) -> None:
+        for target, source in self.copies:
+            target.pieces(plane[target.space])[...] = source.pieces(plane[source.space])
+
+
+P = ParamSpec("P")
+Built = TypeVar("Built", bound=Instruction)
+
+
+def builder(build: Callable[P, Built]) -> Callable[P, Built]:
+    """Marks a function that checks its arguments and builds an instruction.
+
+    Operands come by position, the destination first, and parameters by keyword; both are recorded on the
+    instruction. Kernels repeat themselves, so equal calls share one instruction and are checked once.
+    """
+
+    @wraps(build)
+    def record(*args: Any, **params: Any) -> Built:
+        params = {key: _plain(value) for key, value in params.items()}
+        built = build(*args, **params)
+        built.operands = tuple(arg for arg in args if isinstance(arg, Operand))
+        built.params = params
+        return built
+
+    return lru_cache(maxsize=2048, typed=True)(record)  # type: ignore[return-value]
+
+
+def _plain(value: Any) -> Any:
+    """numpy integers wrap around, and tiling fields are slow, so both become Python's own."""
+    if type(value) in (int, bool) or hasattr(value, "name") or not isinstance(value, int | np.integer):
+        return value
+    return operator.index(value)

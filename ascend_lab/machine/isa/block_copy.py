@@ -1,0 +1,68 @@
+"""DataCopy of 32 B blocks, on every path that moves them unchanged."""
+
+from ...hardware import Architecture
+from ...hardware.costs import move_cycles
+from ...hardware.pipes import CoreKind, Pipe
+from ...hardware.units import BLOCK_BYTES
+from ..findings import Fault
+from ..instruction import Move, builder
+from ..regions import Operand
+from .atomic import AtomicStore
+from .checks import U12, U16, check_aligned, check_feature, check_range, check_same_dtype
+
+_PATHS = {
+    ("GM", "UB"): (CoreKind.AIV, Pipe.MTE2),
+    ("UB", "GM"): (CoreKind.AIV, Pipe.MTE3),
+    ("UB", "UB"): (CoreKind.AIV, Pipe.V),
+    ("GM", "L1"): (CoreKind.AIC, Pipe.MTE2),
+    ("L1", "GM"): (CoreKind.AIC, Pipe.MTE3),
+}
+
+
+@builder
+def copy_blocks(
+    arch: Architecture,
+    dst: Operand,
+    src: Operand,
+    *,
+    block_count: int = 1,
+    block_len: int,
+    src_stride: int = 0,
+    dst_stride: int = 0,
+    atomic: str | None = None,
+) -> Move:
+    """`block_count` runs of `block_len` blocks. Each stride is the gap after a run, in blocks."""
+    api = "DataCopy"
+    path = (src.memory, dst.memory)
+    if path not in _PATHS:
+        raise Fault(
+            "bad-parameter",
+            f"DataCopy has no path from {src.memory} to {dst.memory}",
+            "It copies between GM and UB or L1, inside UB, and from L1 to the bias table. "
+            "Use load_data to fill L0A and L0B, and fixpipe to empty L0C.",
+        )
+    if path == ("L1", "GM"):
+        check_feature(arch, "l1_to_gm", "DataCopy from L1 to GM", "Send results out of L0C with fixpipe.")
+    check_same_dtype(api, dst, src)
+    for role, operand in (("destination", dst), ("source", src)):
+        if operand.memory != "GM":
+            check_aligned(api, role, operand, BLOCK_BYTES)
+    check_range(api, 0, U12, block_count=block_count)
+    check_range(api, 0, U16, block_len=block_len, src_stride=src_stride, dst_stride=dst_stride)
+
+    length = block_len * BLOCK_BYTES
+    copies = []
+    if block_count and block_len:
+        copies.append(
+            (
+                dst.region(length, (block_count, length + dst_stride * BLOCK_BYTES)),
+                src.region(length, (block_count, length + src_stride * BLOCK_BYTES)),
+            )
+        )
+    runs_on, pipe = _PATHS[path]
+    if atomic and dst.memory == "GM":
+        return AtomicStore(
+            name=api, pipe=pipe, runs_on=runs_on, copies=copies, atomic=atomic, dtype=dst.dtype
+        )
+    cycles = move_cycles(arch, "vector", block_count * length) if pipe is Pipe.V else 0
+    return Move(name=api, pipe=pipe, runs_on=runs_on, copies=copies, cycles=cycles)

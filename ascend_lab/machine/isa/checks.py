@@ -1,0 +1,97 @@
+"""The checks that instructions share. Each raises a `Fault`, since a card would stop or misbehave."""
+
+from collections.abc import Collection
+from typing import Any
+
+from ...hardware import Architecture, DType
+from ...hardware.chips import chips_with
+from ..findings import Fault
+from ..regions import Operand
+
+U8, U12, U15, U16 = 255, 4095, 32767, 65535
+
+_POSITIONS = {
+    "GM": "a GlobalTensor",
+    "L1": "L1 (A1, B1 or C1)",
+    "L0A": "L0A (A2)",
+    "L0B": "L0B (B2)",
+    "L0C": "L0C (CO1)",
+    "BT": "the bias table (C2)",
+    "FB": "the fixpipe buffer",
+    "UB": "UB (VECIN, VECOUT or VECCALC)",
+}
+
+
+def check_range(api: str, low: int, high: int, **values: Any) -> None:
+    for name, value in values.items():
+        if not isinstance(value, int):
+            raise Fault(
+                "bad-parameter",
+                f"{api}'s {name} is {value!r}, not an integer",
+                "The instruction's fields hold whole numbers. If this came from a division, use // and not /.",
+            )
+        if not low <= value <= high:
+            fix = "Split the work into several calls." if value > high else f"Pass at least {low}."
+            raise Fault(
+                "bad-parameter",
+                f"{api}'s {name} is {value}, outside its range of {low} to {high}",
+                f"The instruction's field cannot hold that, so a card would do something else. {fix}",
+            )
+
+
+def check_multiple(api: str, multiple: int, reason: str, **values: int) -> None:
+    for name, value in values.items():
+        if value % multiple:
+            raise Fault(
+                "bad-parameter",
+                f"{api}'s {name} is {value}, not a multiple of {multiple}",
+                f"{reason} Round it up to {value + -value % multiple}.",
+            )
+
+
+def check_memory(api: str, role: str, operand: Operand, *memories: str) -> None:
+    if operand.memory not in memories:
+        allowed = " or ".join(_POSITIONS[memory] for memory in memories)
+        raise Fault(
+            "bad-parameter",
+            f"{api}'s {role} lies in {operand.memory}",
+            f"The chip has no such path. It must be {allowed}: check the tensor's TPosition and the order of "
+            "the arguments, destination first.",
+        )
+
+
+def check_aligned(api: str, role: str, operand: Operand, alignment: int) -> None:
+    if operand.address % alignment:
+        raise Fault(
+            "misaligned",
+            f"{api}'s {role} starts at {operand.memory} byte {operand.address}, not a multiple of {alignment}",
+            f"The core stops with an address error. Use offsets that are multiples of {alignment} B, which is "
+            f"{alignment * 8 // operand.dtype.bits} {operand.dtype} elements.",
+        )
+
+
+def check_dtype(api: str, role: str, kind: DType, allowed: Collection[str]) -> None:
+    if kind.name not in allowed:
+        raise Fault(
+            "bad-parameter",
+            f"{api}'s {role} is {kind}",
+            f"On this chip it must be one of {', '.join(allowed)}. Declare the tensor with one of those.",
+        )
+
+
+def check_same_dtype(api: str, dst: Operand, src: Operand) -> None:
+    if dst.dtype is not src.dtype:
+        raise Fault(
+            "bad-parameter",
+            f"{api}'s destination is {dst.dtype} but its source is {src.dtype}",
+            "This instruction does not convert. Give both tensors the same dtype.",
+        )
+
+
+def check_feature(arch: Architecture, feature: str, what: str, instead: str) -> None:
+    if not arch.has(feature):
+        raise Fault(
+            "unsupported",
+            f"{what} does not exist on architecture {arch.name}",
+            f"It needs a chip such as {chips_with(feature)}. {instead}",
+        )

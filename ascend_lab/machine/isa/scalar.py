@@ -1,0 +1,24 @@
+"""The scalar unit's own loads and stores."""
+
+from ...hardware.pipes import CoreKind, Pipe
+from ..instruction import Instruction, Move, builder
+from ..regions import Operand
+from .checks import check_memory
+
+
+def _runs_on(api: str, tensor: Operand) -> CoreKind | None:
+    check_memory(api, "tensor", tensor, "UB", "GM")
+    return CoreKind.AIV if tensor.memory == "UB" else None
+
+
+@builder
+def load(src: Operand, *, size: int) -> Instruction:
+    return Instruction(
+        name="GetValue", pipe=Pipe.S, runs_on=_runs_on("GetValue", src), reads=(src.region(size),)
+    )
+
+
+@builder
+def store(dst: Operand, *, data: bytes) -> Move:
+    fills = [(dst.region(len(data)), data)]
+    return Move(name="SetValue", pipe=Pipe.S, runs_on=_runs_on("SetValue", dst), fills=fills)

@@ -1,0 +1,34 @@
+"""Flags and barriers. The scalar unit issues each one, and it takes effect on the pipe that it names."""
+
+from ...hardware.pipes import Pipe
+from ..instruction import Channel, Instruction, builder
+
+
+def _flag(source: Pipe, target: Pipe, event_id: int) -> tuple[Channel]:
+    return (Channel(f"flag {source.name}_{target.name}", event_id),)
+
+
+@builder
+def set_flag(*, source: Pipe, target: Pipe, event_id: int) -> Instruction:
+    return Instruction(name="SetFlag", pipe=source, posts=_flag(source, target, event_id))
+
+
+@builder
+def wait_flag(*, source: Pipe, target: Pipe, event_id: int) -> Instruction:
+    return Instruction(name="WaitFlag", pipe=target, takes=_flag(source, target, event_id))
+
+
+@builder
+def pipe_barrier(*, pipe: Pipe | None) -> Instruction:
+    """A barrier on one pipe, or on all for None. Issue it `after` the last event of each pipe it drains."""
+    return Instruction(name="PipeBarrier", pipe=Pipe.S if pipe is None else pipe)
+
+
+@builder
+def cross_core_set(*, pipe: Pipe, channels: tuple[Channel, ...]) -> Instruction:
+    return Instruction(name="CrossCoreSetFlag", pipe=pipe, posts=channels)
+
+
+@builder
+def cross_core_wait(*, pipe: Pipe, channels: tuple[Channel, ...]) -> Instruction:
+    return Instruction(name="CrossCoreWaitFlag", pipe=pipe, takes=channels)

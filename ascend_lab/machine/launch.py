@@ -1,0 +1,101 @@
+"""One launch: a program on many cores that share GM."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..hardware import Chip
+from ..hardware.pipes import CoreKind
+from .checker.deadlock import report_deadlock
+from .checker.races import report_races
+from .checker.taint import Taint
+from .core import Core
+from .findings import Fault, Findings
+from .memory import Allocation
+from .run import Run
+from .scheduler import Scheduler
+from .sites import Site, site_of_error, user_site
+from .trace import CoreId, Event, Trace
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """How to launch."""
+
+    blocks: int = 1
+    """The number of AI cores."""
+    cube_cores: int = 1
+    """Cube cores in each block: 0 or 1."""
+    vector_cores: int = 0
+    """Vector cores in each block: 0, 1 or 2."""
+    auto_sync: bool = True
+    """The compiler's automatic sync: V after V, and the scalar unit against the other pipes."""
+    order: int | None = None
+    """A seed for a random legal order of the instructions. None gives the fixed, least forgiving one."""
+    progress: Callable[[float], None] | None = None
+    """Called now and then with the fraction of the work that is done."""
+
+
+class Launch:
+    """Everything that lives for one launch. Nothing outlasts it but GM and the `Run`."""
+
+    def __init__(self, chip: Chip, gm: Mapping[str, Allocation], options: Options) -> None:
+        self.chip = chip
+        self.gm = gm
+        self.options = options
+        self.is_mixed = bool(options.cube_cores and options.vector_cores)
+        self.site: Site = user_site()
+        self.findings = Findings(self.site)
+        self.issued = 0
+        self.written: set[str] = set()
+        self.scratch: set[str] = set()
+        """The GM spaces that hold no result, such as the system workspace."""
+        events: list[Event] = []
+        initial = {space: allocation.snapshot() for space, allocation in gm.items()}
+        self.trace = Trace(chip, _core_ids(options), events, initial)
+        self.cores = [Core(self, identity) for identity in self.trace.cores]
+        self.taint = Taint(self)
+        self.scheduler = Scheduler(self, events)
+
+    def will_write(self, space: str) -> None:
+        if space not in self.written:
+            self.written.add(space)
+            self.gm[space].prepare_for_writing()
+
+    def run(self, program: Callable[[], None], name: str) -> Run:
+        """Run the program once on each core, and check what it did. Findings are returned, not raised."""
+        try:
+            with np.errstate(all="ignore"):
+                stopped = self._run_to_the_end(program)
+            racing = report_races(self)
+            self.taint.report(racing)
+            if self.options.progress:
+                self.options.progress(1.0)
+            return Run(kernel=name, trace=self.trace, findings=self.findings.sorted(), stopped=stopped)
+        finally:
+            self.taint.forget_origins()
+            # Cores and their planes refer to one another; parting them frees megabytes at once.
+            for part in (*self.cores, self):
+                vars(part).clear()
+
+    def _run_to_the_end(self, program: Callable[[], None]) -> bool:
+        try:
+            self.scheduler.run(program)
+        except Fault as fault:
+            speaker = self.scheduler.speaker
+            self.findings.add(
+                fault.note, site_of_error(fault) or self.site, str(speaker.id) if speaker else ""
+            )
+            while self.scheduler.run_pipes():
+                pass
+            return True
+        return report_deadlock(self)
+
+
+def _core_ids(options: Options) -> list[CoreId]:
+    cores: list[CoreId] = []
+    for block in range(options.blocks):
+        for kind, count in ((CoreKind.AIC, options.cube_cores), (CoreKind.AIV, options.vector_cores)):
+            cores += [CoreId(len(cores) + i, kind, block * count + i, block) for i in range(count)]
+    return cores

@@ -1,0 +1,35 @@
+"""What a launch leaves behind."""
+
+from dataclasses import dataclass, field
+
+from ..hardware import Chip
+from .findings import Finding
+from .trace import Trace
+
+
+class HostSteps(list[str]):
+    """The host's calls around a launch, each as the line of Python that would make it."""
+
+    def __repr__(self) -> str:
+        return "\n".join(self)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Run:
+    """One launch of a kernel."""
+
+    kernel: str
+    trace: Trace
+    findings: list[Finding]
+    stopped: bool = False
+    """Whether the kernel ended early, as it would on a card after a fault or in a hang."""
+    host_steps: HostSteps = field(default_factory=HostSteps)
+
+    @property
+    def chip(self) -> Chip:
+        return self.trace.chip
+
+    def __repr__(self) -> str:
+        count = len(self.findings)
+        seen = f"{count or 'no'} finding{'s' * (count != 1)}"
+        return f"<Run of {self.kernel} on an {self.chip.name}: {len(self.trace):,} instructions, {seen}>"

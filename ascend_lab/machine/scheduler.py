@@ -1,0 +1,197 @@
+"""Runs the queued instructions in one of the orders that the hardware allows.
+
+By default the latest instruction that may run goes first, on the last core first. Whatever the kernel left
+unordered therefore tends to happen backwards, so a race gives the same wrong bytes every time. With a seed,
+the order is drawn at random.
+"""
+
+import random
+from collections import deque
+from collections.abc import Callable
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+from greenlet import getcurrent, greenlet
+
+from .checker.bounds import apply_past_the_end
+from .core import Core, running_core
+from .trace import Event
+
+if TYPE_CHECKING:
+    from .launch import Launch
+
+_PROGRESS_EVERY = 512
+_OVERTAKING_WINDOW = 4
+
+
+class Scheduler:
+    """Each core's Python runs in a greenlet, which gives way only when it needs a value."""
+
+    def __init__(self, launch: "Launch", events: list[Event]) -> None:
+        self._launch = launch
+        self._events = events
+        self._random = None if launch.options.order is None else random.Random(launch.options.order)
+        self._programs: dict[Core, greenlet] = {}
+        self._conditions: dict[Core, Callable[[], bool]] = {}
+        self._home = getcurrent()
+        self.speaker: Core | None = None
+        """The core whose Python ran last."""
+
+    def run(self, program: Callable[[], None]) -> None:
+        """Run the program on every core, until all have finished or nothing can move."""
+        self._programs = {
+            core: greenlet(lambda core=core: _main(core, program)) for core in self._launch.cores
+        }
+        try:
+            while True:
+                resumed = self._resume_programs()
+                if not self.run_pipes() and not resumed:
+                    break
+        finally:
+            for unfinished in self._programs.values():
+                if unfinished:
+                    unfinished.throw()
+            self._programs.clear()
+
+    def block(self, core: Core, event: Event) -> None:
+        """From a core's Python: return once the event has run."""
+        if self._random is None:
+            self._advance(core, goal=event)
+        if event.step < 0:
+            self.give_way(core, until=lambda: event.step >= 0)
+
+    def give_way(self, core: Core, until: Callable[[], bool] = lambda: True) -> None:
+        """From a core's Python: let the other cores run, and return once the condition holds."""
+        self._conditions[core] = until
+        self._home.switch()
+
+    def run_pipes(self) -> bool:
+        """One round over all cores. Says whether any instruction ran."""
+        before = len(self._events)
+        cores = self._launch.cores[::-1]
+        if self._random is None:
+            for core in cores:
+                self._advance(core)
+                self._retire(core)
+        else:
+            self._random.shuffle(cores)
+            while len(self._events) == before and cores:
+                for core in cores[: self._random.randint(1, len(cores))]:
+                    self._advance(core, budget=self._random.choice((1, 4, 32)))
+                    cores.remove(core)
+        return len(self._events) > before
+
+    def _resume_programs(self) -> bool:
+        resumed = False
+        for core, program in list(self._programs.items()):
+            if core not in self._conditions or self._conditions[core]():
+                self.speaker, resumed = core, True
+                program.switch()
+                if program.dead:
+                    del self._programs[core]
+        return resumed
+
+    def _retire(self, core: Core) -> None:
+        """Free a finished core's buffers, so that many cores need no more host memory than one."""
+        if core.finished and not any(core.queues) and not self._launch.is_mixed:
+            core.data.clear()
+            core.marks.clear()
+
+    def _advance(self, core: Core, goal: Event | None = None, budget: int = -1) -> None:
+        queues = [queue for queue in core.queues if queue]
+        while budget and (goal is None or goal.step < 0):
+            ready = self._settle(core, queues)
+            if not ready or (goal is not None and goal.step >= 0):
+                return
+            if self._random is not None:
+                queue = self._random.choice(ready)
+            else:
+                queue = ready[0]
+                for other in ready:
+                    if other[0].issued > queue[0].issued:
+                        queue = other
+            self._execute(core, self._pop(core, queue))
+            budget -= 1
+
+    def _settle(self, core: Core, queues: list[deque[Event]]) -> list[deque[Event]]:
+        """Run all the synchronisation that can run, and give the queues that can go on with real work."""
+        signals = core.signals
+        while True:
+            ready = []
+            moved = False
+            for queue in queues:
+                while queue:
+                    event = queue[0]
+                    instruction = event.instruction
+                    if (gate := event.gate) is not None and gate.step < 0:
+                        break
+                    if event.after and not all(map(self._has_drained, event.after)):
+                        break
+                    if instruction.takes and not all(map(signals.get, instruction.takes)):
+                        break
+                    if instruction.writes or instruction.reads:
+                        ready.append(queue)
+                        break
+                    self._finish(core, queue.popleft())
+                    moved = True
+            if not moved:
+                return ready
+
+    def _has_drained(self, event: Event) -> bool:
+        queue = self._launch.cores[event.core.slot].queues[event.instruction.pipe]
+        return not queue or queue[0].issued > event.issued
+
+    def _pop(self, core: Core, queue: deque[Event]) -> Event:
+        """The head of a queue, unless a later instruction on the same bytes overtakes it for lack of a barrier."""
+        head = queue[0]
+        first = head.instruction
+        if not first.settles and first.pipe not in core.ordered_pipes:
+            for later in islice(queue, 1, _OVERTAKING_WINDOW):
+                second = later.instruction
+                if second.takes or later.after or later.gate is not head.gate or second.settles:
+                    break
+                if (
+                    not second.posts
+                    and any(
+                        mine.is_near(theirs)
+                        for mine in first.writes
+                        for theirs in second.writes + second.reads
+                    )
+                    and not (first.atomic and second.atomic)
+                    and (self._random is None or self._random.random() < 0.5)
+                ):
+                    queue.remove(later)
+                    return later
+        return queue.popleft()
+
+    def _execute(self, core: Core, event: Event) -> None:
+        instruction = event.instruction
+        if instruction in core.overrunning:
+            apply_past_the_end(instruction, core.data, core.marks)
+        else:
+            if instruction not in core.untainted:
+                self._launch.taint.track(core, event)
+            instruction.apply(core.data)
+        self._finish(core, event)
+
+    def _finish(self, core: Core, event: Event) -> None:
+        instruction = event.instruction
+        for channel in instruction.takes:
+            event.after += (core.signals[channel].popleft(),)
+        for channel in instruction.posts:
+            receiver = core if channel.receiver is None else self._launch.cores[channel.receiver]
+            receiver.signals[channel].append(event)
+        event.step = step = len(self._events)
+        self._events.append(event)
+        if not step % _PROGRESS_EVERY and (progress := self._launch.options.progress):
+            progress(step / self._launch.issued)
+
+
+def _main(core: Core, program: Callable[[], None]) -> None:
+    running_core.set(core)
+    with np.errstate(all="ignore"):
+        program()
+    for hook in core.exit_hooks:
+        hook()
+    core.finished = True

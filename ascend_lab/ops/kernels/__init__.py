@@ -1,0 +1,1 @@
+"""Kernels written as a learner would write them. Traces point at these lines."""

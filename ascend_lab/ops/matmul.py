@@ -1,0 +1,147 @@
+"""`lab.matmul`: the host's side of a whole matrix product."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from .. import asc, hardware
+from ..acl.flow import own_device
+from ..errors import InputError
+from ..hardware import Chip, DType
+from ..hardware.chips import DEFAULT_CHIP
+from ..hardware.units import ceil_div
+from ..machine import Run
+from ..machine.core import MAX_INSTRUCTIONS
+from ..machine.findings import deliver
+from ..tiling import Problem, TCubeTiling, TilingError, plan, shares, validate
+from ..tiling.rules import require_type, template_name
+from .golden import Golden, golden_check
+from .kernels.matmul import matmul_kernel
+from .operands import as_bias, as_matrices, check_size, common_dtype, product_shape
+
+_INSTRUCTIONS_PER_MMAD = 10
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class MatmulRun(Run):
+    """A run of `lab.matmul`."""
+
+    output: np.ndarray
+    tiling: TCubeTiling
+    problem: Problem
+    template: str
+
+    @cached_property
+    def golden(self) -> Golden:
+        """The golden check, computed on first use from the bytes that the kernel was given."""
+        p = self.problem
+        a = self._given("a", p.input_type, (p.k, p.m) if p.transpose_a else (p.m, p.k))
+        b = self._given("b", p.input_type, (p.n, p.k) if p.transpose_b else (p.k, p.n))
+        bias = self._given("bias", p.input_type.accumulator, (p.n,)) if p.bias else None
+        return golden_check(
+            self.output, a, b, bias, transpose_a=p.transpose_a, transpose_b=p.transpose_b, run=self
+        )
+
+    def _given(self, name: str, kind: DType, shape: tuple[int, ...]) -> np.ndarray:
+        return kind.decode(self.trace.initial[f"GM:{name}"].read())[: prod(shape)].reshape(shape)
+
+    def __repr__(self) -> str:
+        p, t = self.problem, self.tiling
+        return (
+            f"{p.m} × {p.n} × {p.k} in {p.dtype} on {t.usedCoreNum} core{'s' * (t.usedCoreNum > 1)} of an "
+            f"{self.chip.name}, in base blocks of {t.baseM} × {t.baseN} × {t.baseK}: "
+            f"{len(self.trace):,} instructions.\n{self.golden}"
+        )
+
+
+def matmul(
+    a: Any,
+    b: Any,
+    bias: Any = None,
+    chip: str | Chip = DEFAULT_CHIP,
+    tiling: TCubeTiling | None = None,
+    cores: int | None = None,
+    template: str = "norm",
+    transpose_a: bool = False,
+    transpose_b: bool = False,
+    out_dtype: Any = None,
+    *,
+    progress: Callable[[float], None] | None = None,
+) -> MatmulRun:
+    """Multiply on the emulated chip: plan a tiling, copy to GM, run the cube kernel and copy back.
+
+    With `transpose_a`, `a` is stored as K × M; with `transpose_b`, `b` is stored as N × K. A tiling whose
+    singleCoreK is less than K splits K by atomic add. `progress` is told the fraction that is done.
+    """
+    chip, template = hardware.chip(chip), template_name(template)
+    a, b = as_matrices(a, b)
+    m, n, k = product_shape(a, b, bool(transpose_a), bool(transpose_b))
+    kind = common_dtype(a, b, chip.arch.cube_inputs)
+    problem = Problem(m, n, k, kind, out_dtype, bias is not None, transpose_a, transpose_b)
+    check_size(problem)
+    if kind.bits == 4 and (a.shape[1] % 2 or b.shape[1] % 2):
+        raise InputError(
+            f"Two {kind} values share a byte, so the rows of A and B need an even length; pad them."
+        )
+    if bias is not None:
+        bias = as_bias(bias, n, kind.accumulator.numpy)
+    tiling = (
+        plan(problem, chip, cores, template=template)
+        if tiling is None
+        else _checked(tiling, problem, chip, cores, template)
+    )
+    _check_instruction_count(tiling)
+    config = (asc.adv.get_mdl_config if template == "mdl" else asc.adv.get_normal_config)(
+        intrinsics_limit=True
+    )
+
+    out, sums = problem.output_type, kind.accumulator
+    c_bytes = out.nbytes(m * n)
+    with own_device(chip) as flow:
+        arguments = (
+            asc.GlobalAddress(flow.upload("a", kind.encode(a)), kind),
+            asc.GlobalAddress(flow.upload("b", kind.encode(b)), kind),
+            None if bias is None else asc.GlobalAddress(flow.upload("bias", sums.encode(bias)), sums),
+            asc.GlobalAddress(flow.malloc("c", c_bytes), out),
+            asc.GlobalAddress(flow.malloc("workspace", chip.arch.system_workspace)),
+            tiling,
+            problem.transpose_a,
+            problem.transpose_b,
+            config,
+        )
+        if tiling.singleCoreK < k:
+            flow.zero("c", c_bytes)
+        launched, mode = matmul_kernel.launch(flow, tiling.usedCoreNum, arguments, {"progress": progress})
+        flow.synchronize()
+        output = out.decode(flow.download("c", c_bytes)).reshape(m, n)
+    run = MatmulRun(**vars(launched), output=output, tiling=tiling, problem=problem, template=template)
+    deliver(run.findings, mode, run, stopped=run.stopped)
+    return run
+
+
+def _checked(
+    tiling: TCubeTiling, problem: Problem, chip: Chip, cores: int | None, template: str
+) -> TCubeTiling:
+    require_type("tiling", tiling, TCubeTiling)
+    split_k = 0 < tiling.singleCoreK < problem.k
+    if broken := validate(tiling, problem, chip, template=template, cores=cores, split_k=split_k):
+        raise TilingError(" ".join(rule.message for rule in broken), broken)
+    # It is valid for these matrices, whatever it was first planned for.
+    tiling = tiling.copy()
+    tiling.planned_for = problem
+    return tiling
+
+
+def _check_instruction_count(t: TCubeTiling) -> None:
+    mmads = sum(
+        ceil_div(s.rows, t.baseM) * ceil_div(s.cols, t.baseN) * ceil_div(s.k_len, t.baseK) for s in shares(t)
+    )
+    if mmads * _INSTRUCTIONS_PER_MMAD > MAX_INSTRUCTIONS:
+        raise InputError(
+            f"This tiling needs {mmads:,} Mmads, and the emulator stops at {MAX_INSTRUCTIONS:,} instructions "
+            f"(about {MAX_INSTRUCTIONS // _INSTRUCTIONS_PER_MMAD:,} Mmads); use a larger base block or a smaller product."
+        )

@@ -1,0 +1,107 @@
+"""The matrices of a product: checked when they are the learner's, drawn at random when they are not."""
+
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..hardware import DType, dtypes
+from ..hardware.arrays import as_array
+from ..hardware.units import GIB, size_text
+from ..tiling import Problem
+
+MAX_MULTIPLY_ADDS = 8192**3
+MAX_BYTES = 2 * GIB
+
+
+def check_size(problem: Problem) -> None:
+    """Refuse, before anything is allocated, a product too large to emulate."""
+    m, n, k = problem.m, problem.n, problem.k
+    size = problem.input_type.nbytes((m + n) * k) + problem.output_type.nbytes(m * n)
+    if m * n * k > MAX_MULTIPLY_ADDS or size > MAX_BYTES:
+        raise InputError(
+            f"A {m:,} × {n:,} × {k:,} product is too large to emulate byte by byte: the limits are 8192³ "
+            f"multiply-adds and {size_text(MAX_BYTES)} of matrices, so try a smaller one."
+        )
+
+
+def random_operands(problem: Problem, seed: int = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """A, B and the bias, if the problem has one, stored as the problem says."""
+    check_size(problem)
+    generator = np.random.default_rng(seed)
+
+    def draw(shape: tuple[int, ...], kind: DType) -> np.ndarray:
+        if kind.is_int():
+            bound = 1 << min(kind.bits - 1, 12)
+            return generator.integers(-bound, bound, shape, np.int16).astype(kind.numpy)
+        return (generator.random(shape, np.float32) * 2 - 1).astype(kind.numpy)
+
+    m, n, k, kind = problem.m, problem.n, problem.k, problem.input_type
+    a = draw((k, m) if problem.transpose_a else (m, k), kind)
+    b = draw((n, k) if problem.transpose_b else (k, n), kind)
+    return a, b, draw((n,), kind.accumulator) if problem.bias else None
+
+
+def as_matrices(a: Any, b: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Both as 2-D arrays. A list has no dtype of its own, so it takes the other's, or else float32."""
+    arrays = {name: as_array(value, name) for name, value in (("A", a), ("B", b))}
+    for name, array in arrays.items():
+        if array.dtype.kind in "OSUMmc" or array.dtype.names:
+            raise InputError(f"{name} must be a matrix of real numbers, but it holds {array.dtype}.")
+        if array.ndim != 2:
+            raise InputError(f"{name} must be a matrix, with two axes, but its shape is {array.shape}.")
+        if not array.size:
+            raise InputError(
+                f"{name} is empty, with shape {array.shape}; it needs at least one row and one column."
+            )
+    listed = [name for name, value in (("A", a), ("B", b)) if isinstance(value, list | tuple)]
+    typed = next((array.dtype for name, array in arrays.items() if name not in listed), np.dtype(np.float32))
+    for name in listed:
+        arrays[name] = _converted(name, arrays[name], typed)
+    return arrays["A"], arrays["B"]
+
+
+def product_shape(a: np.ndarray, b: np.ndarray, transpose_a: bool, transpose_b: bool) -> tuple[int, int, int]:
+    """M, N and K."""
+    (m, k), (other_k, n) = (a.T if transpose_a else a).shape, (b.T if transpose_b else b).shape
+    if k != other_k:
+        raise InputError(
+            f"A is {m} × {k}{' once transposed' * transpose_a} and B is {other_k} × {n}"
+            f"{' once transposed' * transpose_b}, but A needs as many columns as B has rows; "
+            "check the shapes, or transpose_a and transpose_b."
+        )
+    return m, n, k
+
+
+def common_dtype(a: np.ndarray, b: np.ndarray, allowed: tuple[str, ...]) -> DType:
+    if a.dtype.name != b.dtype.name:
+        raise InputError(
+            f"A is {a.dtype.name} but B is {b.dtype.name}; give both the same dtype with .astype()."
+        )
+    if a.dtype.name not in allowed:
+        raise InputError(
+            f"This chip's cube cannot multiply {a.dtype.name}; convert A and B with .astype() to one of {', '.join(allowed)}."
+        )
+    return dtypes.dtype(a.dtype)
+
+
+def as_bias(bias: Any, n: int, kind: np.dtype) -> np.ndarray:
+    """The bias as n values of that dtype."""
+    array = as_array(bias, "The bias")
+    if array.shape not in ((n,), (1, n)):
+        raise InputError(
+            f"The bias needs one value per column of C, so shape ({n},), but its shape is {array.shape}."
+        )
+    return _converted("The bias", array.reshape(n), kind)
+
+
+def _converted(name: str, array: np.ndarray, kind: np.dtype) -> np.ndarray:
+    if array.dtype.kind in "OSUMmc":
+        raise InputError(f"{name} must hold real numbers, but it holds {array.dtype}.")
+    with np.errstate(all="ignore"):
+        converted = array.astype(kind)
+    if "int" in kind.name and not np.array_equal(converted, array):
+        raise InputError(
+            f"{name} must hold whole numbers that fit {kind.name}, as the product is in integers."
+        )
+    return converted
