@@ -4,9 +4,11 @@
 from typing import Any
 
 from . import adv, enums, lib, missing, pipe, runtime, tensors, values
-from .basic import copies, cube, sync, system
+from .basic import copies, cube, load_params, loads, sync, system
 from .basic.copies import *
 from .basic.cube import *
+from .basic.load_params import *
+from .basic.loads import *
 from .basic.sync import *
 from .basic.system import *
 from .enums import *
@@ -19,6 +21,8 @@ __all__ = ["adv", "jit", "lib", "runtime"]
 __all__ += copies.__all__
 __all__ += cube.__all__
 __all__ += enums.__all__
+__all__ += load_params.__all__
+__all__ += loads.__all__
 __all__ += pipe.__all__
 __all__ += sync.__all__
 __all__ += system.__all__

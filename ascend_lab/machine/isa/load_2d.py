@@ -147,3 +147,25 @@ def load_with_transpose(
     )
     path = path_to(dst) + "_with_transpose" * (dst.memory == "L0B")
     return l0_load(arch, api, [copy] if repeat_times else [], path)
+
+
+@builder
+def load_gm_to_l0a(
+    arch: Architecture,
+    dst: Operand,
+    src: Operand,
+    *,
+    base_idx: int,
+    repeat: int,
+    src_stride: int,
+    dst_gap: int,
+) -> Move:
+    api = "asc_copy_gm2l0a"
+    check_feature(arch, "gm_to_l0", api, "Copy to L1 with data_copy, then to L0A with load_data.")
+    check_memory(api, "source", src, "GM")
+    check_memory(api, "destination", dst, "L0A")
+    check_range(api, 1, U8, repeat=repeat)
+    check_range(api, 0, U16, base_idx=base_idx, src_stride=src_stride, dst_gap=dst_gap)
+    target = dst.region(FRACTAL_BYTES, (repeat, (dst_gap + 1) * FRACTAL_BYTES))
+    source = src.region(FRACTAL_BYTES, (repeat, src_stride * FRACTAL_BYTES), offset=base_idx * FRACTAL_BYTES)
+    return Move(name=api, pipe=Pipe.MTE2, runs_on=CoreKind.AIC, copies=[(target, source)])
