@@ -58,7 +58,6 @@ function render({ model, el }) {
   const root = html("div", "al-controls", el);
   const channel = openChannel(model, update);
   let [layout, rows, refusal] = ["", [], null];
-  root.dataset.lmSuppressShortcuts = true;
 
   function build(items) {
     root.replaceChildren();

@@ -100,7 +100,6 @@ function render({ model, el }) {
   let grip = null;
   let presses = 0;
   tip.setAttribute("role", "status");
-  tools.dataset.lmSuppressShortcuts = true;
 
   const listens = (name) => model.get("_frame").listens.includes(name);
   const chosen = () => targets.find((target) => target.hit !== null && target.hit === selected);
