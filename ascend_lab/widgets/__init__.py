@@ -4,6 +4,7 @@ from .controls import Choice, Controls, Slider, Toggle
 from .dashboard import Dashboard
 from .explorer import TilingExplorer
 from .model import Model
+from .run_model import RunModel
 from .tiling_controls import ProblemControls, RunBar, TilingSliders
 from .tiling_model import TilingModel
 from .tiling_views import CoreSplitView, GaugesView, RulesView, TilingTableView, VerdictView
@@ -20,6 +21,7 @@ __all__ = [
     "ProblemControls",
     "RulesView",
     "RunBar",
+    "RunModel",
     "Slider",
     "TilingExplorer",
     "TilingModel",

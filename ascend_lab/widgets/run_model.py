@@ -1,0 +1,50 @@
+"""A run, and the instruction of it that every view shows."""
+
+from typing import Any
+
+import traitlets
+
+from ..errors import InputError
+from ..machine import Event, Run
+from .model import Model
+
+
+class RunModel(Model):
+    """`step` is an index into `run.trace`, and is kept inside it. A new run starts at its first instruction."""
+
+    run = traitlets.Any(None)
+    step = traitlets.Int(0)
+
+    def __init__(self, run: Run | None = None, step: int | None = None) -> None:
+        super().__init__()
+        self.run = run
+        if step is not None:
+            self.step = step
+
+    @property
+    def event(self) -> Event | None:
+        """The instruction at `step`, or None while there is none to show."""
+        return self.run.trace[self.step] if self.run is not None and self.step < len(self.run.trace) else None
+
+    @traitlets.validate("run")
+    def _check_run(self, proposal: Any) -> Any:
+        run = proposal["value"]
+        if run is not None and not isinstance(run, Run):
+            raise InputError(
+                f"This needs a run, not a {type(run).__name__}; pass what lab.matmul or a launch returned, "
+                "or the `run` of a KernelError."
+            )
+        return run
+
+    @traitlets.validate("step")
+    def _keep_inside(self, proposal: Any) -> int:
+        count = 0 if self.run is None else len(self.run.trace)
+        return max(min(int(proposal["value"]), count - 1), 0)
+
+    @traitlets.observe("run")
+    def _rewind(self, _: Any) -> None:
+        events = () if self.run is None else self.run.trace
+        self.step = min(events, key=lambda event: (event.core.slot, event.issued)).step if events else 0
+
+    def __repr__(self) -> str:
+        return f"<RunModel at step {self.step}: {self.event}>"
