@@ -3,6 +3,7 @@
 from .controls import Choice, Controls, Slider, Toggle
 from .dashboard import Dashboard
 from .explorer import TilingExplorer
+from .layout_explorer import LayoutControls, LayoutExplorer, LayoutModel, LayoutView
 from .model import Model
 from .run_model import RunModel
 from .tiling_controls import ProblemControls, RunBar, TilingSliders
@@ -17,6 +18,10 @@ __all__ = [
     "Dashboard",
     "Event",
     "GaugesView",
+    "LayoutControls",
+    "LayoutExplorer",
+    "LayoutModel",
+    "LayoutView",
     "Model",
     "ProblemControls",
     "RulesView",
