@@ -1,1 +1,24 @@
-"""cli"""
+"""The `ascend-lab` command. Exit status: 0 clean, 1 an error finding or a failed check, 2 wrong use."""
+
+import sys
+
+import typer
+
+from ..errors import AscendLabError
+from ..machine import KernelError
+from .lessons import open_lessons
+from .matmul import matmul
+
+__all__ = ["main"]
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.callback(invoke_without_command=True)(open_lessons)
+app.command(context_settings={"ignore_unknown_options": True})(matmul)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="ascend-lab")
+    except AscendLabError as error:
+        print(error, file=sys.stderr)
+        sys.exit(1 if isinstance(error, KernelError) else 2)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..hardware.arrays import as_array
+from ..hardware.dtypes import as_numbers
 from ..machine import Run
 from ..machine.regions import is_gm
 from .operands import as_bias, as_matrices, product_shape
@@ -96,7 +97,7 @@ def golden_check(
     Integers must match exactly. A float may be off by what float32 sums of K terms can lose, which grows with
     the terms' magnitudes and not with the result's, plus one rounding to the output's dtype.
     """
-    a, b = as_matrices(a, b)
+    a, b = map(as_numbers, as_matrices(a, b))
     m, n, k = product_shape(a, b, transpose_a, transpose_b)
     actual = as_array(output, "The output")
     if actual.shape != (m, n):
@@ -118,7 +119,7 @@ def golden_check(
             expected[rows] = want = part @ b + offsets
             if magnitudes is None:
                 limits = ml_dtypes.iinfo(actual.dtype)
-                error, allowed = np.abs(got - want.clip(limits.min, limits.max)), np.float64(0.5)
+                error, allowed = np.abs(got - want.clip(limits.min, limits.max)), np.array(0.5)
             else:
                 summing = share * (np.abs(part) @ magnitudes + np.abs(offsets)) + k * 2.0**-149
                 error, allowed = _float_error(got, want, summing, ml_dtypes.finfo(actual.dtype))

@@ -127,7 +127,7 @@ def _checked(
     tiling: TCubeTiling, problem: Problem, chip: Chip, cores: int | None, template: str
 ) -> TCubeTiling:
     require_type("tiling", tiling, TCubeTiling)
-    split_k = 0 < tiling.singleCoreK < problem.k
+    split_k = tiling.singleCoreK != problem.k
     if broken := validate(tiling, problem, chip, template=template, cores=cores, split_k=split_k):
         raise TilingError(" ".join(rule.message for rule in broken), broken)
     # It is valid for these matrices, whatever it was first planned for.

@@ -59,4 +59,4 @@ def set_platform(
             f"Ascend Lab emulates the chip, so the backend must be Backend.Model, not {backend}."
         )
     if soc_version is not None:
-        acl.set_chip(getattr(soc_version, "value", soc_version))
+        acl.set_chip(soc_version.value if isinstance(soc_version, Platform) else soc_version)

@@ -42,7 +42,7 @@ def report_races(launch: "Launch") -> set[Site]:
         footprint = footprints[event.core.slot].get(instruction)
         if footprint is None:
             continue
-        rivals = []
+        rivals: list[tuple[int, Event]] = []
         for cell in footprint.read:
             rivals += cell.writer.items()
             if cell.atomics:

@@ -1,0 +1,67 @@
+"""Lays out the learner's copy of the lessons, and never overwrites their edits."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from ..bundled import NOTEBOOKS
+from ..errors import InputError
+
+MANIFEST = ".ascend-lab.json"
+MANIFEST_VERSION = 1
+
+
+def lay_out(folder: str | Path, source: Path = NOTEBOOKS) -> list[Path]:
+    """Copy the lessons into `folder`, and give the files that were written.
+
+    A lesson that the learner has not changed is updated in place. A newer one goes beside an edited one.
+    """
+    folder = Path(folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        laid_out = _read_manifest(folder / MANIFEST)
+        written = []
+        for lesson in sorted(source.glob("*.ipynb")):
+            content = lesson.read_bytes()
+            if target := _place_for(folder / lesson.name, _digest(content), laid_out.get(lesson.name)):
+                target.write_bytes(content)
+                written.append(target)
+            laid_out[lesson.name] = _digest(content)
+        (folder / MANIFEST).write_text(
+            json.dumps({"version": MANIFEST_VERSION, "lessons": laid_out}, indent=1)
+        )
+    except OSError as error:
+        raise InputError(
+            f"The lessons cannot be put in {folder} ({error.strerror}); choose another folder."
+        ) from None
+    return written
+
+
+def _place_for(path: Path, digest: str, last_digest: str | None) -> Path | None:
+    if not path.exists():
+        return path
+    held = _digest(path.read_bytes())
+    if digest in (held, last_digest):
+        return None
+    if held == last_digest:
+        return path
+    beside = path.with_stem(f"{path.stem}-new-{digest[:6]}")
+    return None if beside.exists() else beside
+
+
+def _read_manifest(path: Path) -> dict[str, str]:
+    try:
+        manifest = json.loads(path.read_text())
+        version, lessons = int(manifest["version"]), dict(manifest["lessons"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        # With no record, every lesson that differs counts as edited, which loses nothing.
+        return {}
+    if version > MANIFEST_VERSION:
+        raise InputError(
+            f"{path.parent} was laid out by a newer Ascend Lab; upgrade, or choose another folder."
+        )
+    return lessons
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,18 @@
+"""`lab.matmul` against numpy's float32 product of the same half arrays, casts included."""
+
+import numpy as np
+
+import ascend_lab as lab
+from ascend_lab.ops import random_operands
+
+from .timing import Ratio, in_turn
+
+
+def against_numpy(size: int, target: float) -> Ratio:
+    a, b, _ = random_operands(lab.tiling.Problem(size, size, size))
+    times = in_turn(lambda: lab.matmul(a, b), lambda: a.astype(np.float32) @ b.astype(np.float32))
+    return Ratio(f"lab.matmul at {size}³ in half, against numpy", *times, target)
+
+
+def matmul_1024() -> Ratio:
+    return against_numpy(1024, target=15)

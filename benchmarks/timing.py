@@ -1,0 +1,32 @@
+"""Timing two things in turn, so that a busy machine slows both alike."""
+
+import time
+from collections.abc import Callable
+from statistics import median
+from typing import NamedTuple
+
+
+class Ratio(NamedTuple):
+    work: str
+    ours: float
+    yardstick: float
+    target: float
+    unit: str = "ms"
+
+    @property
+    def value(self) -> float:
+        return self.ours / self.yardstick
+
+
+def milliseconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return (time.perf_counter() - start) * 1000
+
+
+def in_turn(
+    ours: Callable[[], object], yardstick: Callable[[], object], rounds: int = 7
+) -> tuple[float, float]:
+    """The median time of each, in ms, after one round to warm up."""
+    pairs = [(milliseconds(ours), milliseconds(yardstick)) for _ in range(rounds + 1)][1:]
+    return median(pair[0] for pair in pairs), median(pair[1] for pair in pairs)

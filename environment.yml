@@ -1,0 +1,17 @@
+name: ascend-lab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9
+  - greenlet>=3.0
+  - ipywidgets>=8.1
+  - jupyterlab>=4.2
+  - matplotlib-base>=3.8
+  - ml_dtypes>=0.5
+  - numpy>=2.0
+  - rich>=13.7
+  - typer>=0.16
+  - hatchling
+  - pip
