@@ -46,8 +46,8 @@ def locate(name: str, shape: tuple[int, int], dtype: Any, element: tuple[int, in
     form = layouts.layout(name, shape, dtype)
     if max(form.rows, form.cols) > LARGEST_SIDE:
         raise InputError(
-            f"A layout is drawn up to {LARGEST_SIDE} × {LARGEST_SIDE}, but this one is {form.rows} × {form.cols}; "
-            "draw one tile of it."
+            f"A layout is drawn up to {LARGEST_SIDE} × {LARGEST_SIDE}, but this one is "
+            f"{form.rows} × {form.cols}; draw one tile of it."
         )
     try:
         row, col = map(operator.index, element)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..hardware.layouts import FractalLayout
-from ..hardware.units import BLOCK_BYTES, FRACTAL_BYTES, FRACTAL_LINES
+from ..hardware.units import BLOCK_BYTES, FRACTAL_BYTES
 from .lettering import counted, text_width
 from .offsets import Spot
 from .scene import Scene
@@ -79,7 +79,7 @@ def matrix_panel(spot: Spot, role: str, side: float) -> Panel:
     numbers = form(np.arange(down)[:, None] * height, np.arange(across) * width) // spot.area
     if sparse:
         for (i, j), number in np.ndenumerate(numbers):
-            scene.rect(*box.part(i, j, down, across), shade(role, int(number), numbers.size), role)
+            scene.rect(*box.part(i, j, down, across), shade(role, int(number), numbers.size))
     else:
         # Borders would hide such small fractals, so every other one is darker, as on a chessboard.
         chequer = np.add.outer(np.arange(down), np.arange(across)) % 2
@@ -87,6 +87,8 @@ def matrix_panel(spot: Spot, role: str, side: float) -> Panel:
         scene.raster(*box, codes, [f"{role}/{level + more}" for more in (0, 14) for level in _SHADES])
         scene.rect(*box, None, role)
     _pad(scene, box, (rows, cols), (form.rows, form.cols))
+    for i, j in np.ndindex(numbers.shape if sparse else (0, 0)):
+        scene.rect(*box.part(i, j, down, across), None, role)
     _walk_between(scene, box, spot, sparse)
     if sparse and min(cell.h - 20, cell.w - 12 - 2 * text_width(str(numbers.size), 10)) >= 0:
         for (i, j), number in np.ndenumerate(numbers):
@@ -94,7 +96,7 @@ def matrix_panel(spot: Spot, role: str, side: float) -> Panel:
             scene.text(corner.x + 4, corner.y + 9, str(number), size=11, bold=True)
     for i in _ticks(down, cell.h, 20):
         scene.text(LEFT - 4, TOP + i * cell.h + 5, str(i * height), "muted", size=10, anchor="end")
-    for j in _ticks(across, cell.w, 28):
+    for j in _ticks(across, cell.w, 32):
         scene.text(LEFT + j * cell.w, TOP - 8, str(j * width), "muted", size=10)
     chosen = box.part(spot.row // height, spot.col // width, down, across)
     scene.rect(*chosen.at_least(9), None, POINTED, weight=2.5)
@@ -200,10 +202,10 @@ def _strip(scene: Scene, box: Box, spot: Spot, role: str, first: int, count: int
         shown = min(count, int(box.h))
         levels = np.arange(shown)[:, None] * len(_SHADES) // shown
         scene.raster(*box, levels, [f"{role}/{level}" for level in _SHADES])
-        padded = _padding(form, first + np.arange(count)[:, None] * piece + piece - 1)
-        share = np.add.reduceat(padded[:, 0].astype(int), np.arange(shown) * count // shown) / -(
-            -count // shown
-        )
+        rows, cols = form.position(np.arange(count) * piece)
+        data = np.minimum(form.rows - rows, form.fractal[0]) * np.minimum(form.cols - cols, form.fractal[1])
+        bins = np.arange(count) * shown // count
+        share = np.bincount(bins, 1 - data / piece) / np.bincount(bins)
         scene.raster(*box, np.arange(16) >= 16 - np.ceil(share * 16)[:, None], [None, "padding"])
     else:
         padded = _padding(form, first + np.arange(count * piece).reshape(count, piece))
@@ -243,7 +245,7 @@ def _pad(scene: Scene, box: Box, whole: tuple[int, int], data: tuple[int, int]) 
     right = box.part(0, kept_cols, rows, cols, kept_rows, cols - kept_cols)
     for part in (below, right):
         if part.w and part.h:
-            scene.rect(*part, "paper/85", "padding/70", weight=0.5, hatch="/")
+            scene.rect(*part, "paper/85", "padding/55", weight=0.5, hatch="/")
 
 
 def _light(scene: Scene, box: Box) -> None:
@@ -292,4 +294,4 @@ def size_line(form: FractalLayout) -> str:
     fractals = form.grid[0] * form.grid[1]
     padding = 1 - form.rows * form.cols / form.size
     wasted = f"{padding:.1%} padding" if padding else "no padding"
-    return f"{counted(fractals, 'fractal')} of {FRACTAL_LINES} × {BLOCK_BYTES} B = {fractals * FRACTAL_BYTES:,} B, {wasted}"
+    return f"{counted(fractals, 'fractal')} of {FRACTAL_BYTES} B = {fractals * FRACTAL_BYTES:,} B, {wasted}"

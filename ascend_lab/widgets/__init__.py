@@ -1,6 +1,7 @@
 """Models, and the live views and controls that share them."""
 
 from .controls import Choice, Controls, Slider, Toggle
+from .copy_explorer import CopyControls, CopyExplorer, CopyModel, CopyView
 from .dashboard import Dashboard
 from .explorer import TilingExplorer
 from .layout_explorer import LayoutControls, LayoutExplorer, LayoutModel, LayoutView
@@ -14,6 +15,10 @@ from .view import Event, View
 __all__ = [
     "Choice",
     "Controls",
+    "CopyControls",
+    "CopyExplorer",
+    "CopyModel",
+    "CopyView",
     "CoreSplitView",
     "Dashboard",
     "Event",

@@ -4,13 +4,13 @@ from typing import Any
 
 import traitlets
 
-from ..errors import InputError
 from ..hardware import dtypes, layouts
 from ..plots import Scene
 from ..plots.fractal_layout import LayoutPicture, devkit_name, locate
 from ..plots.offsets import Spot
 from .controls import Choice, Controls, Item, Slider
 from .dashboard import Dashboard
+from .given_model import model_for
 from .model import Model
 from .view import Event, View
 
@@ -84,7 +84,7 @@ class LayoutView(View):
         model = self.model
         if self._revision != model.revision:
             self._pointed, self._revision = None, model.revision
-        # The pointer is read against the chosen element's picture, so the magnified parts hold still under it.
+        # The pointer is read against the chosen element's picture, so magnified parts hold still under it.
         self._chosen = LayoutPicture(model._spot(), model.backwards, self._matrix, self.width)
         shown = LayoutPicture(*self._pointed, self._matrix, self.width) if self._pointed else self._chosen
         hint = "Point to look, click to stay. Keys: arrows walk the matrix; + - PageDown PageUp walk memory."
@@ -134,12 +134,8 @@ class LayoutControls(Controls):
 class LayoutExplorer(Dashboard):
     """A layout's view under its controls. It takes the arguments of `LayoutModel`, or a model."""
 
-    def __init__(
-        self, layout: str | LayoutModel = "zN", *args: Any, matrix: str = "A", **options: Any
-    ) -> None:
-        if isinstance(layout, LayoutModel) and (args or options):
-            raise InputError("An explorer on an existing model takes nothing else; set the model's traits.")
-        self.model = layout if isinstance(layout, LayoutModel) else LayoutModel(layout, *args, **options)
+    def __init__(self, *args: Any, matrix: str = "A", **options: Any) -> None:
+        self.model = model_for(LayoutModel, args, options)
         self.controls, self.view = LayoutControls(self.model), LayoutView(self.model, matrix)
         self.view.width = 860
         super().__init__(self.controls, self.view)
