@@ -11,6 +11,8 @@ __version__ = "0.1.0"
 _MODULES = {
     "acl": "acl",
     "asc": "asc",
+    "catlass": "catlass",
+    "formats": "hardware.formats",
     "layouts": "hardware.layouts",
     "plots": "plots",
     "tiling": "tiling",

@@ -1,0 +1,82 @@
+"""A tensor's tile in the terms that loads use: fractals and bytes."""
+
+from dataclasses import dataclass, replace
+
+from ..hardware import DType
+from ..hardware.units import FRACTAL_BYTES, FRACTAL_LINES, ceil_div
+from ..machine.findings import Fault
+from ..machine.isa.fractals import square_side
+from .tla import Tensor
+
+
+@dataclass(frozen=True)
+class Tile:
+    """`rows × cols` elements from `(row, col)` of a matrix whose fractals are `height × width`."""
+
+    dtype: DType
+    rows: int
+    cols: int
+    row: int
+    col: int
+    height: int
+    width: int
+    down: int
+    """Fractals in memory from one fractal to the one below it."""
+    across: int
+    start: int
+    """The byte of its first element."""
+
+    @classmethod
+    def of(cls, tensor: Tensor) -> "Tile":
+        (height, _), (width, _) = tensor.shape()
+        (_, down), (_, across) = tensor.stride()
+        (rows, cols), (row, col), area = tensor.originShape(), tensor.coord(), height * width
+        start = tensor.dtype.nbytes(tensor.layout()(row, col))
+        return cls(tensor.dtype, rows, cols, row, col, height, width, down // area, across // area, start)
+
+    def transposed(self) -> "Tile":
+        """The same bytes as the transposed matrix: nZ becomes zN."""
+        return replace(
+            self,
+            rows=self.cols,
+            cols=self.rows,
+            row=self.col,
+            col=self.row,
+            height=self.width,
+            width=self.height,
+            down=self.across,
+            across=self.down,
+        )
+
+    @property
+    def tall(self) -> int:
+        """Its rows of fractals."""
+        return ceil_div(self.rows, self.height)
+
+    @property
+    def wide(self) -> int:
+        return ceil_div(self.cols, self.width)
+
+    @property
+    def side(self) -> int:
+        """The side of the squares in which its dtype is transposed."""
+        return square_side(self.dtype)
+
+    @property
+    def per_square(self) -> int:
+        """The fractals in one such square."""
+        return self.side**2 // (FRACTAL_LINES * self.dtype.c0)
+
+    def byte(self, down: int = 0, across: int = 0) -> int:
+        """Where the fractal that many down and across starts."""
+        return self.start + (down * self.down + across * self.across) * FRACTAL_BYTES
+
+    def check_origin(self, role: str, row_step: int, col_step: int) -> None:
+        if self.row % row_step or self.col % col_step:
+            raise Fault(
+                "misaligned",
+                f"the copy's {role} tile starts at ({self.row}, {self.col}), inside a fractal of "
+                f"{self.height} × {self.width}",
+                f"A load cannot start there. Start at a row that is a multiple of {row_step} and a column "
+                f"that is a multiple of {col_step}.",
+            )
