@@ -39,3 +39,8 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return sorted(__all__)
+
+
+def load_ipython_extension(ipython: object) -> None:
+    """`%load_ext ascend_lab` makes `import asc` give our kernel language."""
+    import_module(f"{__name__}.asc.alias").provide_asc()

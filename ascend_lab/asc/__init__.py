@@ -3,27 +3,35 @@
 # ruff: noqa: F403
 from typing import Any
 
-from . import adv, enums, lib, missing, pipe, runtime, tensors, values
-from .basic import copies, cube, load_params, loads, sync, system
+from . import adv, enums, lib, missing, pipe, runtime, structs, tensors, values
+from .basic import copies, cube, cube_output, cube_settings, load_params, load_registers, loads, sync, system
 from .basic.copies import *
 from .basic.cube import *
+from .basic.cube_output import *
+from .basic.cube_settings import *
 from .basic.load_params import *
+from .basic.load_registers import *
 from .basic.loads import *
 from .basic.sync import *
 from .basic.system import *
 from .enums import *
 from .pipe import *
 from .runtime.jit import jit
+from .structs import *
 from .tensors import *
 from .values import *
 
 __all__ = ["adv", "jit", "lib", "runtime"]
 __all__ += copies.__all__
 __all__ += cube.__all__
+__all__ += cube_output.__all__
+__all__ += cube_settings.__all__
 __all__ += enums.__all__
 __all__ += load_params.__all__
+__all__ += load_registers.__all__
 __all__ += loads.__all__
 __all__ += pipe.__all__
+__all__ += structs.__all__
 __all__ += sync.__all__
 __all__ += system.__all__
 __all__ += tensors.__all__

@@ -21,6 +21,7 @@ class TPosition(IntEnum):
     VECOUT = 10
     VECCALC = 11
     MAX = 12
+    C2PIPE2GM = 14  # An extension: the fixpipe buffer.
 
 
 MEMORY_AT = {
@@ -30,6 +31,7 @@ MEMORY_AT = {
     TPosition.A2: "L0A",
     TPosition.B2: "L0B",
     TPosition.C2: "BT",
+    TPosition.C2PIPE2GM: "FB",
     TPosition.CO1: "L0C",
     TPosition.VECIN: "UB",
     TPosition.VECOUT: "UB",
@@ -77,6 +79,21 @@ class QuantModes(IntEnum):
     VQF322B8_PRE = 6
     REQ8 = 7
     VREQ8 = 8
+    # Extensions, for the 950. The numbers are ours.
+    QF322FP8_PRE = 9
+    VQF322FP8_PRE = 10
+    QF322HIF8_PRE = 11
+    VQF322HIF8_PRE = 12
+    QF322HIF8_PRE_HYBRID = 13
+    VQF322HIF8_PRE_HYBRID = 14
+    QS322BF16_PRE = 15
+    VQS322BF16_PRE = 16
+    QF322F16_PRE = 17
+    VQF322F16_PRE = 18
+    QF322BF16_PRE = 19
+    VQF322BF16_PRE = 20
+    QF322F32_PRE = 21
+    VQF322F32_PRE = 22
 
 
 class HardEvent(IntEnum):

@@ -2,12 +2,20 @@
 
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
 from ..hardware import DType, dtypes
 from ..hardware.dtypes import (
     bfloat16,
+    float4_e1m2,
+    float4_e2m1fn,
+    float8_e4m3fn,
+    float8_e5m2,
+    float8_e8m0,
     float16,
     float32,
     float64,
+    hifloat8,
     int4,
     int8,
     int16,
@@ -27,12 +35,24 @@ __all__ = [
     "bool_",
     "ceildiv",
     "double",
+    "float4_e1m2",
+    "float4_e2m1fn",
+    "float8_e4m3fn",
+    "float8_e5m2",
+    "float8_e8m0",
     "float16",
     "float32",
     "float64",
     "float_",
+    "fp4x2_e1m2",
+    "fp4x2_e2m1",
+    "fp8_e4m3fn",
+    "fp8_e5m2",
+    "fp8_e8m0",
     "half",
+    "hifloat8",
     "int4",
+    "int4b",
     "int8",
     "int16",
     "int32",
@@ -48,6 +68,9 @@ __all__ = [
 ]
 
 half, float_, double, int_, bool_ = float16, float32, float64, int32, int8
+# Ascend C's names, less the _t. Sizes and offsets count single values, in the fp4x2 types too.
+fp8_e4m3fn, fp8_e5m2, fp8_e8m0 = float8_e4m3fn, float8_e5m2, float8_e8m0
+fp4x2_e2m1, fp4x2_e1m2, int4b = float4_e2m1fn, float4_e1m2, int4
 static_range = range = range
 
 T = TypeVar("T")
@@ -95,4 +118,4 @@ def scalar_bytes(value: Any, dtype: DType) -> Any:
 
 
 def as_scalar(value: Any, dtype: DType) -> float:
-    return Int(value) if dtype.is_int() else float(value)
+    return Int(value) if dtype.is_int() else float(dtypes.as_numbers(np.asarray(value)))

@@ -8,6 +8,7 @@ import ml_dtypes
 import numpy as np
 
 from ..errors import InputError
+from .codecs import E1M2, HIFLOAT8, Codec
 from .units import BLOCK_BYTES
 
 
@@ -18,6 +19,8 @@ class DType:
     name: str
     bits: int
     numpy: np.dtype
+    codec: Codec | None = None
+    """Set where numpy has no such type. Its arrays are then opaque: one code per element, in a named field."""
 
     def __repr__(self) -> str:
         return self.name
@@ -55,10 +58,20 @@ class DType:
     def is_unsigned(self) -> bool:
         return self.name.startswith("uint")
 
-    def encode(self, values: Any) -> np.ndarray:
-        """The bytes of `values`, flat. Floats round to nearest even and overflow as IEEE 754 says."""
+    def cast(self, values: Any) -> np.ndarray:
+        """`values` as an array of this type. Floats round to nearest, and overflow as their format says."""
+        if isinstance(values, np.ndarray):
+            if values.dtype == self.numpy:
+                return values
+            values = as_numbers(values)
         with np.errstate(over="ignore", invalid="ignore"):
-            raw = np.ascontiguousarray(values, self.numpy).reshape(-1).view(np.uint8)
+            if self.codec is None:
+                return np.asarray(values, self.numpy)
+            return self.codec.codes_of(np.asarray(values, np.float64)).view(self.numpy)
+
+    def encode(self, values: Any) -> np.ndarray:
+        """The bytes of `values` once cast, flat."""
+        raw = np.ascontiguousarray(self.cast(values)).reshape(-1).view(np.uint8)
         return pack_nibbles(raw) if self.bits == 4 else raw
 
     def decode(self, raw: np.ndarray) -> np.ndarray:
@@ -72,6 +85,20 @@ class DType:
         if self.bits > 8 or self is int8:
             return self.decode(raw).astype(np.float32, copy=False)
         return _values_by_code(self).take(unpack_nibbles(raw) if self.bits == 4 else raw)
+
+
+def name_of(numpy: np.dtype) -> str:
+    """A numpy dtype's name, or for an opaque one the name of the type that it holds."""
+    kind = _BY_NAME.get(numpy.names[0]) if numpy.names else None
+    return kind.name if kind is not None and kind.numpy == numpy else numpy.name
+
+
+def as_numbers(array: np.ndarray) -> np.ndarray:
+    """An array that numpy can compute with: itself, or float32 values in place of opaque codes."""
+    kind = _BY_NAME.get(name_of(array.dtype)) if array.dtype.names else None
+    return (
+        array if kind is None else np.asarray(_values_by_code(kind).take(array.view(np.uint8), mode="wrap"))
+    )
 
 
 def pack_nibbles(codes: np.ndarray) -> np.ndarray:
@@ -88,6 +115,8 @@ def unpack_nibbles(raw: np.ndarray) -> np.ndarray:
 
 @cache
 def _values_by_code(kind: DType) -> np.ndarray:
+    if kind.codec is not None:
+        return kind.codec.values
     with np.errstate(invalid="ignore"):
         return np.arange(1 << kind.bits, dtype=np.uint8).view(kind.numpy).astype(np.float32)
 
@@ -105,9 +134,9 @@ def _widen_half(raw: np.ndarray) -> np.ndarray:
 _BY_NAME: dict[str, DType] = {}
 
 
-def _define(scalar: Any, *aliases: str, bits: int | None = None) -> DType:
-    numpy = np.dtype(scalar)
-    kind = DType(numpy.name, bits or numpy.itemsize * 8, numpy)
+def _define(scalar: Any, *aliases: str, bits: int | None = None, codec: Codec | None = None) -> DType:
+    numpy = np.dtype(scalar if codec is None else [(scalar, "V1")])
+    kind = DType(numpy.name if codec is None else scalar, bits or numpy.itemsize * 8, numpy, codec)
     _BY_NAME.update(dict.fromkeys((kind.name, *aliases), kind))
     return kind
 
@@ -116,10 +145,12 @@ float16 = _define(np.float16, "half", "fp16")
 bfloat16 = _define(ml_dtypes.bfloat16, "bf16")
 float32 = _define(np.float32, "float", "fp32")
 float64 = _define(np.float64, "double")
-float8_e4m3fn = _define(ml_dtypes.float8_e4m3fn, "fp8_e4m3fn", "float8_e4m3")
-float8_e5m2 = _define(ml_dtypes.float8_e5m2, "fp8_e5m2")
+float8_e4m3fn = _define(ml_dtypes.float8_e4m3fn, "fp8_e4m3fn", "float8_e4m3", "mx_fp8_e4m3")
+float8_e5m2 = _define(ml_dtypes.float8_e5m2, "fp8_e5m2", "mx_fp8_e5m2")
 float8_e8m0 = _define(ml_dtypes.float8_e8m0fnu, "fp8_e8m0", "float8_e8m0")
-float4_e2m1fn = _define(ml_dtypes.float4_e2m1fn, "fp4_e2m1", "float4_e2m1", bits=4)
+float4_e2m1fn = _define(ml_dtypes.float4_e2m1fn, "fp4_e2m1", "float4_e2m1", "fp4x2_e2m1", bits=4)
+float4_e1m2 = _define("float4_e1m2", "fp4_e1m2", "fp4x2_e1m2", bits=4, codec=E1M2)
+hifloat8 = _define("hifloat8", "hif8", codec=HIFLOAT8)
 int4 = _define(ml_dtypes.int4, "int4b", bits=4)
 int8 = _define(np.int8)
 int16 = _define(np.int16)
@@ -136,7 +167,7 @@ def dtype(spec: Any) -> DType:
     if isinstance(spec, DType):
         return spec
     if isinstance(spec, np.dtype) or (isinstance(spec, type) and issubclass(spec, np.generic)):
-        spec = np.dtype(spec).name
+        spec = name_of(np.dtype(spec))
     name = str(spec).strip().lower().removeprefix("torch.").removesuffix("_t")
     if name not in _BY_NAME:
         known = ", ".join(dict.fromkeys(kind.name for kind in _BY_NAME.values()))

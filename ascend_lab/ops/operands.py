@@ -34,7 +34,7 @@ def random_operands(problem: Problem, seed: int = 0) -> tuple[np.ndarray, np.nda
         if kind.is_int():
             bound = 1 << min(kind.bits - 1, 12)
             return generator.integers(-bound, bound, shape, np.int16).astype(kind.numpy)
-        return (generator.random(shape, np.float32) * 2 - 1).astype(kind.numpy)
+        return kind.cast(generator.random(shape, np.float32) * 2 - 1)
 
     m, n, k, kind = problem.m, problem.n, problem.k, problem.input_type
     a = draw((k, m) if problem.transpose_a else (m, k), kind)
@@ -46,7 +46,7 @@ def as_matrices(a: Any, b: Any) -> tuple[np.ndarray, np.ndarray]:
     """Both as 2-D arrays. A list has no dtype of its own, so it takes the other's, or else float32."""
     arrays = {name: as_array(value, name) for name, value in (("A", a), ("B", b))}
     for name, array in arrays.items():
-        if array.dtype.kind in "OSUMmc" or array.dtype.names:
+        if array.dtype.kind in "OSUMmc" or dtypes.name_of(array.dtype).startswith("void"):
             raise InputError(f"{name} must be a matrix of real numbers, but it holds {array.dtype}.")
         if array.ndim != 2:
             raise InputError(f"{name} must be a matrix, with two axes, but its shape is {array.shape}.")
@@ -74,13 +74,13 @@ def product_shape(a: np.ndarray, b: np.ndarray, transpose_a: bool, transpose_b: 
 
 
 def common_dtype(a: np.ndarray, b: np.ndarray, allowed: tuple[str, ...]) -> DType:
-    if a.dtype.name != b.dtype.name:
+    name, other = dtypes.name_of(a.dtype), dtypes.name_of(b.dtype)
+    if name != other:
+        raise InputError(f"A is {name} but B is {other}; give both the same dtype with .astype().")
+    if name not in allowed:
         raise InputError(
-            f"A is {a.dtype.name} but B is {b.dtype.name}; give both the same dtype with .astype()."
-        )
-    if a.dtype.name not in allowed:
-        raise InputError(
-            f"This chip's cube cannot multiply {a.dtype.name}; convert A and B with .astype() to one of {', '.join(allowed)}."
+            f"This chip's cube cannot multiply {name}; convert A and B with .astype() or lab.formats.encode "
+            f"to one of {', '.join(allowed)}."
         )
     return dtypes.dtype(a.dtype)
 
@@ -99,7 +99,7 @@ def _converted(name: str, array: np.ndarray, kind: np.dtype) -> np.ndarray:
     if array.dtype.kind in "OSUMmc":
         raise InputError(f"{name} must hold real numbers, but it holds {array.dtype}.")
     with np.errstate(all="ignore"):
-        converted = array.astype(kind)
+        converted = dtypes.dtype(kind).cast(array) if kind.names else dtypes.as_numbers(array).astype(kind)
     if "int" in kind.name and not np.array_equal(converted, array):
         raise InputError(
             f"{name} must hold whole numbers that fit {kind.name}, as the product is in integers."

@@ -41,7 +41,7 @@ def _own_product(
     a, b = as_matrices(a, b)
     if dtype is not None:
         with np.errstate(all="ignore"):
-            a, b = (matrix.astype(hardware.dtype(dtype).numpy) for matrix in (a, b))
+            a, b = (hardware.dtype(dtype).cast(matrix) for matrix in (a, b))
     m, n, k = product_shape(a, b, flags["transpose_a"], flags["transpose_b"])
     kind = common_dtype(a, b, chip.arch.cube_inputs)
     bias = None if bias is None or bias is False else as_bias(bias, n, kind.accumulator.numpy)

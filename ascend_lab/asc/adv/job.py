@@ -57,6 +57,8 @@ class Job(NamedTuple):
     iterate_order: int
     whole_steps: bool
     """MDL: load a step in one transfer."""
+    hf32: bool = False
+    hf32_ties_away: bool = False
 
     def blocks(self) -> list[Block]:
         """The blocks in the order of `Iterate`."""

@@ -99,6 +99,7 @@ class Matmul:
         self._operands: dict[str, Operand | None] = {}
         self._transposed = {"A": False, "B": False}
         self._operands_are_fresh = False
+        self._hf32 = self._hf32_ties_away = False
         self._working_since: Site | None = None
         self._job: Job | None = None
         self._remaining: Iterator[Block] = iter(())
@@ -173,6 +174,12 @@ class Matmul:
                 "No room was planned for it, so it is not added. Call enable_bias(True) on the host.",
             )
         self._job = None
+
+    def set_hf32(self, enable_hf32: bool = False, trans_mode: int = 0) -> None:
+        """From the next product on, round float32 inputs to HF32: ties to even (0) or away from zero (1)."""
+        if trans_mode not in (0, 1):
+            raise Fault("bad-parameter", f"set_hf32's trans_mode is {trans_mode!r}", "Pass 0 or 1.")
+        self._hf32, self._hf32_ties_away = bool(enable_hf32), bool(trans_mode)
 
     def disable_bias(self) -> None:
         """Compute without the bias from here on."""
@@ -321,6 +328,8 @@ class Matmul:
             l0c_buffers=int(tiling.db_l0c),
             iterate_order=int(tiling.iterate_order if order == IterateOrder.UNDEF else order),
             whole_steps=self._config.do_multi_data_load,
+            hf32=self._hf32,
+            hf32_ties_away=self._hf32_ties_away,
         )
         self._remaining = iter(self._job.blocks())
         self._working_since, self._operands_are_fresh = kernel_site(), False

@@ -62,6 +62,7 @@ class Product:
         m = self._m = FRACTAL_LINES if block.rows == 1 else block.rows
         small = (m // FRACTAL_LINES) * (block.cols // FRACTAL_LINES) < SETTLING_FRACTALS
         padded_k = not job.a.k_inner and a.l0[0].dtype.bits == 32 and arch.has("k_direction_align")
+        hf32 = {"hf32": True, "hf32_ties_away": job.hf32_ties_away} if job.hf32 else {}
         down, across = block.row // job.a.base, block.col // job.b.base
         for block_k in range(ceil_div(job.k, base_k)):
             k = min(base_k, job.k - block_k * base_k)
@@ -89,6 +90,7 @@ class Product:
                     k=k,
                     cmatrix_init_val=first and not bias,
                     k_direction_align=padded_k,
+                    **hf32,
                 )
             )
             if small:

@@ -8,10 +8,12 @@ from ...machine.core import Core, current_core
 from ...machine.findings import Fault, Note
 from ...machine.isa.bias_table import copy_bias
 from ...machine.isa.block_copy import copy_blocks
+from ...machine.isa.fixpipe_buffer import block_bytes, copy_quant_parameters
 from ...machine.isa.nd2nz import nd2nz
 from ...machine.regions import Operand
 from ..tensors import BaseTensor, operand_of, whole_number
 from .atomics import AtomicMode
+from .cube_output import DataCopyCO12DstParams, copy_from_l0c
 
 __all__ = ["DataCopyParams", "Nd2NzParams", "data_copy"]
 
@@ -65,10 +67,15 @@ def data_copy(
     if isinstance(params, Nd2NzParams):
         core.issue(nd2nz(target, source, **vars(params)))
         return
+    if isinstance(params, DataCopyCO12DstParams):
+        copy_from_l0c(core, target, source, params)
+        return
     if not isinstance(params, DataCopyParams):
         params = _whole_blocks(core, target, source, whole_number("data_copy's count", params))
     if target.memory == "BT":
         core.issue(copy_bias(core.arch, target, source, **vars(params)))
+    elif target.memory == "FB":
+        core.issue(copy_quant_parameters(core.arch, target, source, **vars(params)))
     else:
         core.issue(
             copy_blocks(core.arch, target, source, **vars(params), atomic=core.state(AtomicMode).operation)
@@ -90,4 +97,6 @@ def _whole_blocks(core: Core, dst: Operand, src: Operand, count: int) -> DataCop
         )
     if dst.memory == "BT":
         blocks = -(-blocks // 2) * 2 * BLOCK_BYTES // core.arch.bias_block_bytes
+    if dst.memory == "FB":
+        blocks = -(-blocks * BLOCK_BYTES // block_bytes(core.arch))
     return DataCopyParams(block_len=blocks)

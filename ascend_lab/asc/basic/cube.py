@@ -1,25 +1,42 @@
-"""The cube's instructions, with pyasc's parameter classes."""
+"""The cube's multiplications, with pyasc's parameter class."""
 
-from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Any
 
-from ...machine.core import current_core
-from ...machine.isa import fixpipe as fixpipe_isa
-from ...machine.isa import mmad as mmad_isa
+from ...hardware.dtypes import int4
+from ...machine.core import Core, current_core
+from ...machine.findings import Fault, Note
+from ...machine.isa.mmad import mmad as build_mmad
+from ...machine.isa.mmad_mx import mmad_mx as build_mmad_mx
+from ...machine.isa.mmad_sparse import mmad_with_sparse as build_mmad_with_sparse
 from ...machine.regions import Operand
-from ..enums import CO2Layout, QuantModes
-from ..tensors import BaseTensor, LocalTensor, operand_of
-from .atomics import AtomicMode
+from ..tensors import LocalTensor, operand_of
+from .cube_fields import check_params, numbers_of
+from .cube_settings import CubeSettings
+from .unit_flags import issue_with_unit_flag
 
-__all__ = ["FixpipeConfig", "FixpipeParamsV220", "MmadParams", "fixpipe", "mmad"]
+__all__ = ["MmadParams", "mmad", "mmad_mx", "mmad_with_sparse"]
+
+_PASSED_ON = ("m", "n", "k", "cmatrix_init_val", "unit_flag", "k_direction_align", "disable_gemv")
 
 
 @dataclass
 class MmadParams:
+    """A is `m` × `k` and B is `k` × `n`.
+
+    C starts from zero if `cmatrix_init_val`; if not, from the bias table if `cmatrix_source` or a bias is
+    given; else from what it holds. `is_bias` is the old way to say the last. The four fields after it are
+    for older chips and do nothing. `k_direction_align` and `disable_gemv` are extensions.
+    """
+
     m: int = 0
     n: int = 0
     k: int = 0
-    _: KW_ONLY
+    is_bias: bool = False
+    fm_offset: int = 0
+    en_ssparse: bool = False
+    en_winograd_a: bool = False
+    en_winograd_b: bool = False
     unit_flag: int = 0
     cmatrix_source: bool = False
     cmatrix_init_val: bool = True
@@ -27,65 +44,67 @@ class MmadParams:
     disable_gemv: bool = False
 
 
-@dataclass
-class FixpipeParamsV220:
-    n_size: int
-    m_size: int
-    src_stride: int
-    dst_stride: int
-    quant_pre: QuantModes = QuantModes.NoQuant
-    deq_scalar: int = 0
-    nd_num: int = 1
-    src_nd_stride: int = 0
-    dst_nd_stride: int = 0
-    relu_en: bool = False
-    unit_flag: int = 0
-    is_channel_split: bool = False
-
-
-@dataclass(frozen=True)
-class FixpipeConfig:
-    layout: CO2Layout
-    cfg_nz: ClassVar["FixpipeConfig"]
-    cfg_row_major: ClassVar["FixpipeConfig"]
-
-    def __call__(self) -> "FixpipeConfig":
-        return self
-
-
-FixpipeConfig.cfg_nz = FixpipeConfig(CO2Layout.NZ)
-FixpipeConfig.cfg_row_major = FixpipeConfig(CO2Layout.ROW_MAJOR)
-
-
 def mmad(
     dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, bias: Any = None, params: Any = None
 ) -> None:
-    """`mmad(dst, fm, filter, params)` or `mmad(dst, fm, filter, bias, params)`."""
+    """`dst` in L0C gets `fm` in L0A times `filter` in L0B: `mmad(dst, fm, filter, [bias,] params)`."""
+    core = current_core()
+    (c, a, b, table), fields = _arguments(core, "mmad", dst, fm, filter, bias, params)
+    if table is not None and a.dtype is int4:
+        raise Fault("unsupported", "Mmad takes no bias with int4 inputs", "Add it on a vector core.")
+    settings = core.state(CubeSettings)
+    if settings.hf32:
+        fields.update(hf32=True, hf32_ties_away=settings.hf32_ties_away)
+    if settings.saturate:
+        fields["saturate"] = True
+    issue_with_unit_flag(core, build_mmad(core.arch, c, a, b, table, **fields))
+
+
+def mmad_mx(
+    dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, bias: Any = None, params: Any = None
+) -> None:
+    """As `mmad`, for fp8 or fp4 that was loaded with its MX scales. An extension, for the 950."""
+    core = current_core()
+    operands, fields = _arguments(core, "mmad_mx", dst, fm, filter, bias, params)
+    if core.state(CubeSettings).saturate:
+        fields["saturate"] = True
+    issue_with_unit_flag(core, build_mmad_mx(core.arch, *operands, **fields))
+
+
+def mmad_with_sparse(dst: LocalTensor, fm: LocalTensor, filter: LocalTensor, mmad_params: MmadParams) -> None:
+    """As `mmad` in int8, with a B that `load_data_with_sparse` brought: two of each four along K. `k` is A's."""
+    core = current_core()
+    operands, fields = _arguments(core, "mmad_with_sparse", dst, fm, filter, None, mmad_params)
+    issue_with_unit_flag(core, build_mmad_with_sparse(core.arch, *operands, **fields))
+
+
+def _arguments(
+    core: Core, api: str, dst: Any, fm: Any, filter: Any, bias: Any, params: Any
+) -> tuple[tuple[Operand, Operand, Operand, Operand | None], dict[str, Any]]:
+    """C, A, B and the bias table if C starts from it; and the instruction's fields."""
     if params is None:
         bias, params = None, bias
-    core = current_core()
-    c, a, b = (operand_of(tensor, "Each operand of mmad") for tensor in (dst, fm, filter))
-    table = None if bias is None else operand_of(bias, "mmad's bias")
-    if table is None and params.cmatrix_source and not params.cmatrix_init_val:
-        table = Operand("BT", 0, c.dtype)
-    fields = {key: value for key, value in vars(params).items() if key not in ("unit_flag", "cmatrix_source")}
-    core.issue(mmad_isa.mmad(core.arch, c, a, b, table, **fields))
-
-
-def fixpipe(
-    dst: BaseTensor,
-    src: LocalTensor,
-    params: FixpipeParamsV220,
-    config: FixpipeConfig = FixpipeConfig.cfg_row_major,
-) -> None:
-    """Carry a result out of L0C."""
-    core = current_core()
-    fields = {
-        k: v for k, v in vars(params).items() if k not in ("unit_flag", "deq_scalar", "is_channel_split")
-    }
-    fields["quant_pre"] = QuantModes(params.quant_pre).name
-    target, source = operand_of(dst, "fixpipe's destination"), operand_of(src, "fixpipe's source")
-    atomic = core.state(AtomicMode).operation
-    core.issue(
-        fixpipe_isa.fixpipe(core.arch, target, source, layout=config.layout.name, atomic=atomic, **fields)
+    check_params(api, params, MmadParams)
+    c, a, b = (
+        operand_of(dst, f"{api}'s dst"),
+        operand_of(fm, f"{api}'s fm"),
+        operand_of(filter, f"{api}'s filter"),
     )
+    table = None if bias is None else operand_of(bias, f"{api}'s bias")
+    fields = numbers_of(params, _PASSED_ON)
+    if table is None and params.is_bias:
+        fields["cmatrix_init_val"] = False
+    if table is None and params.cmatrix_source:
+        table = Operand("BT", 0, c.dtype)
+    if table is not None and fields["cmatrix_init_val"]:
+        if bias is not None:
+            core.report(
+                Note(
+                    "bad-parameter",
+                    f"{api} is given a bias, but cmatrix_init_val is True, so C starts from zero",
+                    "Pass cmatrix_init_val=False to start from the bias.",
+                    "warning",
+                )
+            )
+        table = None
+    return (c, a, b, table), fields

@@ -1,0 +1,42 @@
+"""Reads the fields of the cube's parameter objects, which a kernel may have set to anything."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from ...machine.findings import Fault
+
+
+def check_params(api: str, params: Any, *kinds: type) -> None:
+    if not isinstance(params, kinds):
+        raise Fault(
+            "bad-parameter",
+            f"{api} got a {type(params).__name__} where its parameters belong",
+            f"Pass a {' or a '.join(kind.__name__ for kind in kinds)} after the tensors.",
+        )
+
+
+def numbers_of(params: Any, names: Iterable[str]) -> dict[str, Any]:
+    """Those fields by name. Their ranges are for the instruction to check."""
+    fields = {name: getattr(params, name) for name in names}
+    for name, value in fields.items():
+        if not isinstance(value, int | float | np.number | np.bool_):
+            raise Fault(
+                "bad-parameter",
+                f"{type(params).__name__}'s {name} is a {type(value).__name__}",
+                "The instruction's fields hold whole numbers, or True and False.",
+            )
+    return fields
+
+
+def member_name(kind: type[IntEnum], field: str, value: Any) -> str:
+    try:
+        return kind(value).name
+    except (ValueError, TypeError):
+        raise Fault(
+            "bad-parameter",
+            f"{field} is {value!r}, which is not one of {kind.__name__}",
+            f"Choose one of {', '.join(kind.__members__)}, as in asc.{kind.__name__}.{kind(0).name}.",
+        ) from None
