@@ -11,12 +11,14 @@ from ..machine.findings import (
     collect,
     deliver,
 )
-from ..machine.sites import user_site
+from ..machine.sites import Site, user_site
 
 
-def report(kind: Kind, what: str, advice: str, severity: Severity = "error") -> None:
+def report(
+    kind: Kind, what: str, advice: str, severity: Severity = "error", site: Site | None = None
+) -> None:
     """For a call that a card would let through."""
-    deliver(_here(Note(kind, what, advice, severity)), check_mode())
+    deliver(_here(Note(kind, what, advice, severity), site), check_mode())
 
 
 def refuse(kind: Kind, what: str, advice: str) -> KernelError:
@@ -26,6 +28,6 @@ def refuse(kind: Kind, what: str, advice: str) -> KernelError:
     return KernelError(findings)
 
 
-def _here(note: Note) -> list[Finding]:
-    site = user_site()
+def _here(note: Note, site: Site | None = None) -> list[Finding]:
+    site = site or user_site()
     return [Findings(site).add(note, site)]

@@ -10,6 +10,7 @@ from ..hardware.units import GIB, round_up, size_text
 from ..machine import Run
 from ..machine.launch import Launch, Options
 from ..machine.memory import Allocation
+from ..machine.sites import Site, user_site
 from .host_findings import refuse, report
 
 MAX_ALLOCATED = 8 * GIB
@@ -39,6 +40,7 @@ class Runtime:
         self.streams: list[Stream] = []
         self.allocations: dict[int, Allocation] = {}
         self._next_address = _FIRST_ADDRESS
+        self._init_site: Site | None = None
 
     def init(self) -> int:
         if self.initialised:
@@ -49,8 +51,20 @@ class Runtime:
                 "warning",
             )
             return REPEAT_INITIALIZE
-        self.initialised = True
+        self.initialised, self._init_site = True, user_site()
         return 0
+
+    def report_unfinished(self) -> None:
+        """For the end of a program."""
+        if self.initialised:
+            advice = "End it in reverse: synchronise, free, destroy_stream, reset_device, acl.finalize()."
+            report(
+                "call-order",
+                "the host flow that starts here is never finished",
+                advice,
+                "warning",
+                self._init_site,
+            )
 
     def finalize(self) -> None:
         self._need_init("acl.finalize")

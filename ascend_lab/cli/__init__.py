@@ -8,12 +8,14 @@ from ..errors import AscendLabError
 from ..machine import KernelError
 from .lessons import open_lessons
 from .matmul import matmul
+from .run import run
 
 __all__ = ["main"]
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(open_lessons)
 app.command(context_settings={"ignore_unknown_options": True})(matmul)
+app.command(context_settings={"allow_interspersed_args": False})(run)
 
 
 def main(arguments: list[str] | None = None) -> None:

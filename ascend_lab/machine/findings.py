@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ..errors import AscendLabError, InputError
@@ -149,10 +149,20 @@ class Findings:
 
     def sorted(self) -> list[Finding]:
         """Errors first, each group in the order in which they were found."""
-        return sorted(self._by_line.values(), key=lambda finding: finding.severity != "error")
+        return folded(list(self._by_line.values()))
 
     def _place(self, site: Site, role: str) -> Place:
         return Place.at(self._launch_site if site.is_ours else site, role)
+
+
+def folded(findings: Sequence[Finding]) -> list[Finding]:
+    """The findings of several launches, errors first, with the repeats from one line folded into one."""
+    by_line: dict[tuple[str, str, str, int], Finding] = {}
+    for finding in findings:
+        key = (finding.kind, finding.severity, finding.file, finding.line)
+        earlier = by_line.get(key)
+        by_line[key] = finding if earlier is None else replace(earlier, count=earlier.count + finding.count)
+    return sorted(by_line.values(), key=lambda finding: finding.severity != "error")
 
 
 class KernelError(AscendLabError):

@@ -9,6 +9,7 @@ from ..hardware import Chip
 from ..hardware.pipes import CoreKind
 from .checker.deadlock import report_deadlock
 from .checker.races import report_races
+from .checker.repeats import Repeats
 from .checker.taint import Taint
 from .core import Core
 from .findings import Fault, Findings
@@ -56,6 +57,7 @@ class Launch:
         self.trace = Trace(chip, _core_ids(options), events, initial)
         self.cores = [Core(self, identity) for identity in self.trace.cores]
         self.taint = Taint(self)
+        self.repeats = Repeats()
         self.scheduler = Scheduler(self, events)
 
     def will_write(self, space: str) -> None:

@@ -173,6 +173,8 @@ class Scheduler:
             if instruction not in core.untainted:
                 self._launch.taint.track(core, event)
             instruction.apply(core.data)
+            if self._launch.repeats.surplus:
+                self._launch.repeats.record(core, event)
         self._finish(core, event)
 
     def _finish(self, core: Core, event: Event) -> None:

@@ -143,5 +143,5 @@ def _check_instruction_count(t: TCubeTiling) -> None:
     if mmads * _INSTRUCTIONS_PER_MMAD > MAX_INSTRUCTIONS:
         raise InputError(
             f"This tiling needs {mmads:,} Mmads, and the emulator stops at {MAX_INSTRUCTIONS:,} instructions "
-            f"(about {MAX_INSTRUCTIONS // _INSTRUCTIONS_PER_MMAD:,} Mmads); use a larger base block or a smaller product."
+            f"(about {MAX_INSTRUCTIONS // _INSTRUCTIONS_PER_MMAD:,} Mmads); use a larger base block or less work."
         )

@@ -65,7 +65,8 @@ def test_a_long_run_shows_a_bar_on_a_terminal(capsys, monkeypatch):
 
 
 def test_importing_loads_neither_matplotlib_nor_widgets():
-    program = "import sys, ascend_lab as lab; lab.matmul([[1]], [[2]]); print({'matplotlib', 'ipywidgets'} & set(sys.modules))"
+    program = "import sys, ascend_lab as lab; lab.matmul([[1]], [[2]]);"
+    program += "print({'matplotlib', 'ipywidgets'} & set(sys.modules))"
     assert (
         subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
         == "set()\n"

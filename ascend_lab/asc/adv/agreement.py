@@ -81,13 +81,14 @@ def checked_tiling(
         ) from None
 
     differences = [
-        f"{what} is {getattr(problem, field)} in the kernel but {getattr(tiling.planned_for, field)} in the host's {setter}"
+        f"{what} is {getattr(problem, field)} in the kernel, but {getattr(tiling.planned_for, field)} "
+        f"in the host's {setter}"
         for field, (what, setter) in _HOST_SETTERS.items()
         if tiling.planned_for is not None and getattr(tiling.planned_for, field) != getattr(problem, field)
     ]
     rules = validate(tiling, problem, core.launch.chip, template="mdl" if mdl else "norm", split_k=False)
     broken = [rule for rule in rules if rule.rule not in _LEFT_TO_THE_KERNEL]
-    advice = "The host sized the blocks for its own types, so a card computes wrong values or crashes. Make both sides say the same."
+    advice = "The host sized the blocks for its own types, so a card gives wrong values or crashes. Make both agree."
     if broken:
         what = (
             "; ".join(differences)
@@ -97,4 +98,9 @@ def checked_tiling(
         raise Fault(kind, what, "\n".join([rule.message for rule in broken] + [advice] * bool(differences)))  # type: ignore[arg-type]
     if differences:
         core.report(Note("tiling-mismatch", "; ".join(differences), advice))
+    core.launch.repeats.surplus.update(
+        other
+        for other in core.launch.trace.cores
+        if other.kind is core.id.kind and other.number >= tiling.used_core_num
+    )
     return tiling

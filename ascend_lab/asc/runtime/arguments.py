@@ -11,6 +11,7 @@ from ...hardware.arrays import as_array, is_torch_tensor
 from ...machine.memory import Allocation
 from ...machine.regions import GM_PREFIX
 from ...tiling import Int, TCubeTiling
+from ..structs import Struct
 from ..tensors import GlobalAddress
 
 
@@ -72,4 +73,6 @@ class Arguments:
 
 def own_copy(value: Any) -> Any:
     """A struct is passed by value, so one core's change to a tiling reaches neither the others nor the host."""
+    if isinstance(value, Struct):
+        return value.create_local()
     return value.copy() if isinstance(value, TCubeTiling) else value

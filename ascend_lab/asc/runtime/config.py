@@ -14,11 +14,19 @@ class Backend(Enum):
 
 
 class Platform(Enum):
-    """The chips that we emulate. pyasc knows more of the A2 and A3 families, and no 950."""
+    """pyasc's chips, and the 950. `set_platform` refuses those that `lab.chip_names()` lacks."""
 
     Ascend910B1 = "Ascend910B1"
+    Ascend910B2 = "Ascend910B2"
+    Ascend910B2C = "Ascend910B2C"
     Ascend910B3 = "Ascend910B3"
     Ascend910B4 = "Ascend910B4"
+    Ascend910B4_1 = "Ascend910B4-1"
+    Ascend910_9362 = "Ascend910_9362"
+    Ascend910_9372 = "Ascend910_9372"
+    Ascend910_9381 = "Ascend910_9381"
+    Ascend910_9382 = "Ascend910_9382"
+    Ascend910_9391 = "Ascend910_9391"
     Ascend910_9392 = "Ascend910_9392"
     Ascend950PR_9589 = "Ascend950PR_9589"
 

@@ -11,6 +11,7 @@ from ..trace import CoreId, Event
 from .cells import cut_into_cells
 from .ordering import with_clocks
 from .race_advice import explain_race
+from .repeats import REPEATED_WORK
 
 if TYPE_CHECKING:
     from ..launch import Launch
@@ -68,6 +69,9 @@ def report_races(launch: "Launch") -> set[Site]:
         ]
         for rival in dict.fromkeys(unordered):
             first, second = sorted((rival, event), key=lambda racer: racer.issued)
+            if launch.repeats.is_repeat(first, second):
+                launch.findings.add(REPEATED_WORK, second.site, events=(first, second))
+                continue
             racing.update((first.site, second.site))
             if (first.site, second.site) not in explained:
                 explained[first.site, second.site] = explain_race(launch.trace, first, second)

@@ -1,0 +1,116 @@
+"""Structs and small arrays of scalars: a kernel's own tiling data."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, Self
+
+from ..errors import InputError
+from ..hardware import DType, dtypes
+from ..machine.findings import Fault
+from . import values
+from .values import number
+
+__all__ = ["Array", "Field", "KnownTypes", "Struct", "StructField", "array"]
+
+
+class _KnownTypes:
+    """`KnownTypes.int32` is `asc.int32`."""
+
+    def __getattr__(self, name: str) -> DType:
+        found = getattr(values, name, None)
+        if not isinstance(found, DType):
+            raise AttributeError(f"There is no dtype named {name}.")
+        return found
+
+
+KnownTypes = _KnownTypes()
+
+
+class Field:
+    """A scalar member of a `Struct`. It holds what its dtype can hold."""
+
+    def __init__(self, dtype: DType, default: Any = None, name: str | None = None) -> None:
+        self.dtype, self.default = dtypes.dtype(dtype), default
+
+    def held(self, value: Any) -> Any:
+        return number(value, self.dtype)
+
+
+class StructField(Field):
+    """A member that is a `Struct` itself."""
+
+    def __init__(self, struct_cls: type["Struct"], default: Any = None, name: str | None = None) -> None:
+        self.struct_cls, self.default = struct_cls, struct_cls() if default is None else default
+
+    def held(self, value: Any) -> Any:
+        if not isinstance(value, self.struct_cls):
+            raise InputError(f"This field holds a {self.struct_cls.__name__}, not a {type(value).__name__}.")
+        return value.create_local()
+
+
+class Struct:
+    """Subclass it with `Field`s. A kernel receives its own copy."""
+
+    _fields: ClassVar[dict[str, Field]] = {}
+
+    def __init_subclass__(cls, pack: int = 8) -> None:
+        cls._fields = cls._fields | {
+            name: field for name, field in vars(cls).items() if isinstance(field, Field)
+        }
+
+    def __init__(self, **fields: Any) -> None:
+        defaults = {name: field.default for name, field in self._fields.items()}
+        for name, value in (defaults | fields).items():
+            if value is None:
+                raise InputError(f"{type(self).__name__}.{name} has no default; give it a value.")
+            setattr(self, name, value)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name not in self._fields:
+            raise InputError(
+                f"{type(self).__name__} has no field {name!r}; it has {', '.join(self._fields)}."
+            )
+        vars(self)[name] = self._fields[name].held(value)
+
+    def create_local(self) -> Self:
+        """A copy."""
+        return copy.deepcopy(self)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value}' for name, value in vars(self).items())})"
+
+
+class Array:
+    """A fixed number of scalars in the scalar unit's own memory."""
+
+    def __init__(self, dtype: DType, items: Sequence[Any]) -> None:
+        self.dtype = dtypes.dtype(dtype)
+        self._values = [number(item, self.dtype) for item in items]
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._values)
+
+    def __getitem__(self, index: int) -> Any:
+        return self._values[self._checked(index)]
+
+    def __setitem__(self, index: int, value: Any) -> None:
+        self._values[self._checked(index)] = number(value, self.dtype)
+
+    def _checked(self, index: int) -> int:
+        if not 0 <= index < len(self):
+            raise Fault(
+                "out-of-bounds",
+                f"index {index} is outside an array of {len(self)}",
+                "On a card this touches the stack beside it. Indices run from 0, and do not count from the end.",
+            )
+        return index
+
+
+def array(dtype: DType, length_or_values: int | Sequence[Any], fill_value: Any = None) -> Array:
+    """An array of those values, or of that length filled with `fill_value` (0 here if none is given)."""
+    if isinstance(length_or_values, int):
+        return Array(dtype, [fill_value or 0] * length_or_values)
+    return Array(dtype, length_or_values)

@@ -1,0 +1,96 @@
+"""`ascend-lab run`: a pyasc script, unchanged, on the emulated chip."""
+
+import json
+import runpy
+import sys
+import traceback
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import AscendLabError, InputError
+from ..machine import Finding, KernelError, KernelWarning
+from ..machine.findings import check_mode, collecting, folded
+from ..machine.sites import is_library, site_of_error
+
+REPORT_VERSION = 1
+
+
+def run(
+    script: Annotated[Path, typer.Argument(metavar="SCRIPT", help="A Python file that imports asc.")],
+    arguments: Annotated[
+        list[str] | None, typer.Argument(metavar="[ARGS]...", help="Passed on to it.")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(metavar="OUT.json", help="Write the findings there.")] = None,
+    chip: Annotated[str | None, typer.Option(help="The chip, unless the script chooses one.")] = None,
+) -> None:
+    """Run a pyasc script with `import asc` provided, and report what the checker finds."""
+    from .. import acl
+    from ..acl import process
+    from ..asc.alias import provide_asc
+
+    check_mode()
+    _check_script(script)
+    if report is not None:
+        report = report.resolve()
+        _write_report(report, [])
+    if chip is not None:
+        acl.set_chip(chip)
+    provide_asc()
+    with collecting() as found, warnings.catch_warnings():
+        warnings.simplefilter("ignore", KernelWarning)
+        status = _execute(script.absolute(), arguments or [])
+        if not status:
+            process.RUNTIME.report_unfinished()
+    findings = folded(found)
+    for finding in findings:
+        print(f"{finding.file}:{finding.line}: {finding.severity}: {finding.message}\n", file=sys.stderr)
+    if report is not None:
+        _write_report(report, findings)
+    raise typer.Exit(1 if any(finding.severity == "error" for finding in findings) else status)
+
+
+def _check_script(script: Path) -> None:
+    try:
+        compile(script.read_bytes(), str(script), "exec")
+    except OSError as error:
+        raise InputError(
+            f"{script} cannot be read ({error.strerror}); give the path of a Python file."
+        ) from None
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"{script} is not Python that can run: {error}. Is it saved as UTF-8?") from None
+
+
+def _execute(script: Path, arguments: list[str]) -> int:
+    sys.argv = [str(script), *arguments]
+    sys.path.insert(0, str(script.parent))
+    try:
+        runpy.run_path(str(script), run_name="__main__")
+    except KernelError:
+        return 1
+    except SystemExit as stop:
+        if isinstance(stop.code, str):
+            print(stop.code, file=sys.stderr)
+        return 0 if not stop.code else 2 if stop.code == 2 else 1
+    except AscendLabError as error:
+        site = site_of_error(error)
+        print(f"{site.file}:{site.line}: {error}" if site else error, file=sys.stderr)
+        return 1
+    except (Exception, KeyboardInterrupt) as error:
+        shown = traceback.TracebackException.from_exception(error)
+        shown.stack[:] = [f for f in shown.stack if not is_library(f.filename) and "runpy" not in f.filename]
+        print("".join(shown.format()), file=sys.stderr)
+        return 1
+    return 0
+
+
+def _write_report(path: Path, findings: list[Finding]) -> None:
+    content = {"version": REPORT_VERSION, "findings": [finding.to_dict() for finding in findings]}
+    try:
+        path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+    except OSError as error:
+        raise InputError(
+            f"The report cannot be written to {path} ({error.strerror}); choose another place."
+        ) from None
