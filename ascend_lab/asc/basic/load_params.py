@@ -21,7 +21,7 @@ __all__ = [
 
 
 class FmatrixMode(IntEnum):
-    """Which of the two feature-map registers. These chips use only the left one."""
+    """Which of the two feature-map registers. A 3D load reads the right one if `f_matrix_ctrl` is set."""
 
     FMATRIX_LEFT = 0
     FMATRIX_RIGHT = 1

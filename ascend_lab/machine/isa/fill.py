@@ -6,6 +6,7 @@ from ...hardware.units import BLOCK_BYTES, FRACTAL_BYTES
 from ..instruction import Move, builder
 from ..regions import Operand
 from .checks import U15, check_aligned, check_dtype, check_feature, check_memory, check_range
+from .load_checks import pattern_of
 
 _DTYPES = ("int16", "uint16", "float16", "bfloat16", "int32", "uint32", "float32")
 
@@ -33,5 +34,5 @@ def fill(
     fills = []
     if repeat_times and block_num:
         region = dst.region(block, (repeat_times, (block_num + dst_gap) * block), (block_num, block))
-        fills.append((region, dst.dtype.encode(init_value).tobytes()))
+        fills.append((region, pattern_of(api, "init_value", init_value, dst.dtype)))
     return Move(name=api, pipe=Pipe.MTE2 if in_l1 else Pipe.MTE1, runs_on=CoreKind.AIC, fills=fills)

@@ -71,3 +71,18 @@ def transposed(dst: Grid, src: Grid, rows: int, cols: int) -> tuple[Region, Regi
         dst.origin.region(size, *as_cols(dst, rows), *as_rows(dst, cols)),
         src.origin.region(size, *as_rows(src, rows), *as_cols(src, cols)),
     )
+
+
+def transposed_nibbles(dst: Grid, src: Grid, rows: int, cols: int) -> tuple[Region, Region]:
+    """The same for 4-bit data, as the lines of each square before and after: a flip of `NibbleMove`."""
+    side = square_side(src.origin.dtype)
+    down, across, tall = ceil_div(rows, side), ceil_div(cols, side), side // FRACTAL_LINES
+    lines = (FRACTAL_LINES, BLOCK_BYTES)
+    return (
+        dst.origin.region(
+            BLOCK_BYTES, (down, dst.across), (across, tall * dst.down), (tall, dst.down), lines
+        ),
+        src.origin.region(
+            BLOCK_BYTES, (down, tall * src.down), (across, src.across), (tall, src.down), lines
+        ),
+    )

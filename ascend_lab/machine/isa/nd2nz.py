@@ -5,6 +5,7 @@ from ...hardware.units import BLOCK_BYTES
 from ..instruction import Move, builder
 from ..regions import Operand
 from .checks import U12, U16, check_aligned, check_memory, check_range, check_same_dtype
+from .load_checks import overlap
 
 MAX_ROW_LENGTH = U16
 _MAX_LINES = 16384
@@ -56,4 +57,11 @@ def nd2nz(
         last = dst.at(whole * strip)
         copies.append((last.region(rest, *dst_rows), src.region(rest, *src_rows, offset=whole * BLOCK_BYTES)))
         fills.append((last.region(BLOCK_BYTES - rest, *dst_rows, offset=rest), b"\0"))
-    return Move(name=api, pipe=Pipe.MTE2, runs_on=CoreKind.AIC, copies=copies, fills=fills)
+    notes = []
+    if copies:
+        lines = dst.region(BLOCK_BYTES, *dst_rows, (whole + bool(rest), strip))
+        advice = f"For zN, make dst_nz_c0_stride at least n_value, {n_value}, and keep the matrices apart."
+        notes = overlap(api, lines, advice)
+    return Move(
+        name=api, pipe=Pipe.MTE2, runs_on=CoreKind.AIC, copies=copies, fills=fills, notes=tuple(notes)
+    )
