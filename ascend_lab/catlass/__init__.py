@@ -1,8 +1,9 @@
 """CATLASS's layouts, tensors and L1 to L0 copies, written with the kernel language's own instructions."""
 
-from . import layout, tla
+from . import examples, layout, tla
 from .calls import Call, CopyPlan
 from .copies import CopyL1ToL0A, TileCopySparseTla, TileCopyTla, plan_copy
+from .kernels import steps
 from .planning import MX_SCALE_GROUP_NUM
 from .tags import Arch, GemmType
 
@@ -15,7 +16,9 @@ __all__ = [
     "GemmType",
     "TileCopySparseTla",
     "TileCopyTla",
+    "examples",
     "layout",
     "plan_copy",
+    "steps",
     "tla",
 ]

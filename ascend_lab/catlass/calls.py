@@ -56,7 +56,7 @@ class Call:
         args += [] if self.index_byte is None else [f"index[{self.index_byte}:]"]
         args += [f"asc.{params}({_keywords(self.params)})"]
         args += [f"asc.LoadData2DMxParams({_keywords(self.scales)})"] if self.scales else []
-        args += ["is_set_fmatrix=False, is_set_padding=False"] if self._uses_fmatrix else []
+        args += ["default_config=asc.IsResetLoad3dConfig(False, False)"] if self._uses_fmatrix else []
         barrier = "asc.pipe_barrier(asc.PipeID.PIPE_MTE1)\n" if self.barrier else ""
         return f"{barrier}asc.{function}({', '.join(args)})"
 
@@ -75,7 +75,9 @@ class Call:
         args.append(params(**self.params))
         if self.scales:
             args.append(asc.LoadData2DMxParams(**self.scales))
-        function(*args, **({"is_set_fmatrix": False, "is_set_padding": False} if self._uses_fmatrix else {}))
+        function(
+            *args, **({"default_config": asc.IsResetLoad3dConfig(False, False)} if self._uses_fmatrix else {})
+        )
 
     @property
     def _uses_fmatrix(self) -> bool:

@@ -96,10 +96,9 @@ class CopyL1ToL0A(TemplateClass):
                     f"{getattr(form, 'name', form)}; the destination's comes first."
                 )
             # Without TLA a copy moves the padding too.
-            padded = Layout(
-                form.shape(), form.stride(), form.padded_shape, form.name, form.dtype or self._dtype
-            )
-            tensor = tla.MakeTensor(data, padded if self._row.lower else _typed(form, padded), position)
+            origin = form.padded_shape if self._row.lower else form.originShape()
+            whole = Layout(form.shape(), form.stride(), origin, form.name, form.dtype or self._dtype)
+            tensor = tla.MakeTensor(data, whole, position)
             if tensor.dtype is not self._dtype:
                 raise InputError(f"This copy was made for {self._dtype}, but is given {tensor.dtype}.")
             return tensor
@@ -130,10 +129,6 @@ class CopyL1ToL0A(TemplateClass):
         return planning.finish(self._row, PLAIN, dst, [call])
 
 
-def _typed(form: Layout, like: Layout) -> Layout:
-    return Layout(form.shape(), form.stride(), form.originShape(), form.name, like.dtype)
-
-
 def plan_copy(
     chip: Any,
     dtype: Any,
@@ -144,6 +139,8 @@ def plan_copy(
 ) -> CopyPlan:
     """How a tile of a matrix in L1 gets to the start of L0A, in the layout that the chip needs."""
     arch = Arch.of(chip)
+    if not isinstance(src_shape, Sequence) or len(src_shape) != 2:
+        raise InputError(f"plan_copy is for a matrix, so its shape is (rows, cols), not {src_shape!r}.")
     matrix = tla.MakeTensor(None, layout.tag_of(src_layout).MakeLayout(dtype, *src_shape), Arch.PositionL1)
     src = tla.GetTile(matrix, tile_origin, src_shape if tile_shape is None else tile_shape)
     if 0 in src.originShape():

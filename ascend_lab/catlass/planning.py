@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..hardware import dtypes
+from ..hardware import dtypes, formats
 from ..hardware.units import FRACTAL_LINES, size_text
 from ..machine.findings import Fault
 from . import loads_2201, loads_3510
@@ -13,7 +13,7 @@ from .tags import ArchTag
 from .tiles import Tile
 from .tla import SCALES_PER_LINE, Tensor
 
-MX_SCALE_GROUP_NUM = 32
+MX_SCALE_GROUP_NUM = formats.MX_GROUP
 """The elements along K that share one scale."""
 
 
@@ -45,9 +45,10 @@ def select(arch: ArchTag, template: str, dst: Any, src: Any, extra: Any = None) 
 
 def plan(arch: ArchTag, template: str, dst: Tensor, src: Tensor, extra: Any = None) -> CopyPlan:
     row = select(arch, template, dst, src, extra)
-    if row.lower is None:
+    if row.source == "VectorLayout":
         start = [tensor.dtype.nbytes(tensor.layout()(tensor.coord())) for tensor in (dst, src)]
         return finish(row, template, dst, [loads_3510.vector(src.dtype.nbytes(src.originShape(0)), *start)])
+    assert row.lower is not None
     target, source = Tile.of(dst), Tile.of(src)
     if 0 in (*dst.originShape(), *src.originShape()):
         return finish(row, template, dst, [])
@@ -118,7 +119,7 @@ def _scales(row: Specialisation, dst: Tile, tensor: Tensor) -> Tile:
     """The scales with K across, for A and for B."""
     is_b = row.memory == "L0B"
     name = "nN" if is_b else "zZ"
-    if not dst.dtype.name.startswith(("float8_e4", "float8_e5", "float4")):
+    if not any(dst.dtype.name in family for family in formats.MX_ELEMENTS):
         raise Fault("bad-parameter", f"{dst.dtype} is given MX scales", "Only fp8 and fp4 data has them.")
     in_fractals = name in fractal_names(tensor.layout(), SCALES_PER_LINE)
     if not in_fractals or tensor.dtype is not dtypes.float8_e8m0 or tensor.position.memory != "L1":

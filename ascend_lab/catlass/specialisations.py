@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..hardware import DType
+from ..hardware import DType, formats
 from ..machine.findings import Fault
 from . import loads_2201 as old
 from . import loads_3510 as new
@@ -26,6 +26,7 @@ _ELEMENTS: dict[str, Callable[[DType], bool]] = {
     "8 or 4-bit": lambda kind: kind.bits <= 8,
 }
 _MOVED_ONLY = ("uint8", "int32", "uint32")
+_MX_TYPES = tuple(name for family in formats.MX_ELEMENTS for name in family)
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,9 +92,9 @@ TABLE = tuple(Specialisation(*row) for row in (  # type: ignore[arg-type]
     (_950, _BOTH, "nZ", "L0A", "zN", "8 or 4-bit", new.flipped, _FLIP_SMALL, (BATCH, SCALES)),
     (_950, (PLAIN,), "nN", "L0A", "zN", "16 or 32-bit", new.flipped_strip_by_strip, _STRIPS),
     (_950, (TLA,), "VectorLayout", "L0A", "any layout", "any type", None, _VECTOR),
-    (_950, (TLA,), "nZ", "L0B", "nZ", "any type", _on_b(new.whole), _WHOLE, (BATCH, SCALES)),
-    (_950, (TLA,), "zN", "L0B", "nZ", "16 or 32-bit", _on_b(new.flipped), _FLIP_WHOLE, (BATCH,)),
-    (_950, (TLA,), "zN", "L0B", "nZ", "8 or 4-bit", _on_b(new.flipped), _FLIP_SMALL, (BATCH, SCALES)),
+    (_950, (TLA,), "nZ", "L0B", "nZ", "any type", _on_b(new.whole), _WHOLE, (SCALES,)),
+    (_950, (TLA,), "zN", "L0B", "nZ", "16 or 32-bit", _on_b(new.flipped), _FLIP_WHOLE),
+    (_950, (TLA,), "zN", "L0B", "nZ", "8 or 4-bit", _on_b(new.flipped), _FLIP_SMALL, (SCALES,)),
 ))
 # fmt: on
 
@@ -111,8 +112,8 @@ class Wanted(NamedTuple):
 
     def differences(self, row: Specialisation) -> dict[str, int]:
         """What would have to change for the row to fit, and how big each change is."""
-        arch, name = row.arch.arch, self.dtype.name
-        known = name in (*arch.cube_inputs, *_MOVED_ONLY) or (name.startswith("float4") and arch.has("mx"))
+        arch = row.arch.arch
+        known = self.dtype.name in (*arch.cube_inputs, *_MOVED_ONLY, *(_MX_TYPES if arch.has("mx") else ()))
         checks = (
             (row.target in (*self.targets, "any layout"), f"the destination in {row.target}", 2),
             (self.template in row.templates, row.templates[-1], 2),

@@ -1,0 +1,1 @@
+"""Small cube kernels, one for each way into L0A."""
