@@ -28,6 +28,8 @@ def numbers_of(params: Any, names: Iterable[str]) -> dict[str, Any]:
                 f"{type(params).__name__}'s {name} is a {type(value).__name__}",
                 "The instruction's fields hold whole numbers, or True and False.",
             )
+        if isinstance(value, bool) and not isinstance(getattr(type(params), name), bool):
+            fields[name] = int(value)
     return fields
 
 

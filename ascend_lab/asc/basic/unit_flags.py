@@ -99,7 +99,7 @@ class UnitFlags:
             self._core.report(
                 Note(
                     "flag-misuse",
-                    f"the kernel ends with a unit flag that {turn.event.name} set still set",
+                    f"the kernel ends with this {turn.event.name}'s unit flag still set",
                     "The next Mmad that uses the unit flag there would wait for ever. Let a Fixpipe with "
                     "unit_flag=3 carry out all that was computed, or call set_fix_pipe_config(c, True).",
                     "warning",
