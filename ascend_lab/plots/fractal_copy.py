@@ -9,7 +9,7 @@ from .. import hardware
 from ..hardware import Chip, dtypes
 from ..hardware.units import FRACTAL_BYTES, FRACTAL_LINES
 from ..machine.findings import Fault
-from .copy_plan import CopyPlan, Hop, hops
+from .copy_call import CopyCall, Hop, hops
 from .layout_panels import Box
 from .lettering import counted, text_width
 from .parts import heading, legend, notice
@@ -37,7 +37,7 @@ def copy(
 
     Illegal parameters give a picture of the instruction's refusal.
     """
-    plan = CopyPlan(
+    plan = CopyCall(
         source=source,
         chip=hardware.chip(chip),
         dtype=dtypes.dtype(dtype),
@@ -55,7 +55,7 @@ def copy(
 def code_box(code: str, width: float) -> Scene:
     """Lines of code, in smaller type if they would not fit."""
     lines = code.splitlines() or [""]
-    size = min(12, 12 * (width - 20) / max(1, *(text_width(line, mono=True) for line in lines)))
+    size = min(12, 12 * (width - 36) / max(1, *(text_width(line, mono=True) for line in lines)))
     scene = Scene(width, 14 + 16 * len(lines))
     scene.rect(0, 0, width, scene.height, "panel", radius=6)
     for index, line in enumerate(lines):
@@ -63,7 +63,7 @@ def code_box(code: str, width: float) -> Scene:
     return scene
 
 
-def copy_picture(plan: CopyPlan, width: float) -> Scene:
+def copy_picture(plan: CopyCall, width: float) -> Scene:
     scene = Scene(width, _TARGET_TOP + _CELL + 40)
     try:
         instruction = plan.instruction()
@@ -72,7 +72,8 @@ def copy_picture(plan: CopyPlan, width: float) -> Scene:
         verdicts = [notice("error", f"Refused: {fault.note.what}.", fault.note.advice, width)]
     else:
         moved, pipe = hops(instruction), instruction.pipe.name
-        verdicts = _verdicts(plan, moved, width)
+        verdicts = [notice("warn", f"{note.what}.", note.advice, width) for note in instruction.notes]
+        verdicts += _verdicts(plan, moved, width)
     route = f"{plan.source} to L0A on an {plan.chip.name}"
     scene.title = f"A copy from {route}. {verdicts[0].title}"
     fractal = f"one box is {FRACTAL_BYTES} B: {FRACTAL_LINES} × {plan.dtype.c0} {plan.dtype}"
@@ -96,7 +97,7 @@ def copy_picture(plan: CopyPlan, width: float) -> Scene:
         [
             ("copied" + " (T: transposed)" * plan.transpose, "A/40", None),
             ("skipped", "padding", "/"),
-            ("read twice or more", "warn", None),
+            ("read twice or more", "warn/50", None),
             ("out of bounds", "error", "x"),
         ],
         width,
@@ -144,9 +145,9 @@ class _Strip:
             self._box(slot, box, labels.get(slot.start), slot.start in reach, flipped)
             number = str(slot.start) if len(slot) == 1 else "…"
             half = text_width(number, 10) / 2
-            if box.centre[0] - half > free:
+            if box.centre[0] - half > free and (len(slot) == 1 or box.w > 12):
                 scene.text(box.centre[0], edge + outward * 9, number, "muted", size=10, anchor="middle")
-                free = box.centre[0] + half + 4
+                free = box.centre[0] + half + 6
             if slot.start == self.size:
                 x = box.x - (self.pitch - box.w) / 2
                 scene.line([(x, self.top - 12), (x, self.top + _CELL + 12)], "error", weight=2)
@@ -191,7 +192,7 @@ def _look(touched: bool, outside: bool, between: bool, reread: bool) -> tuple[st
     return (None, "padding", "/", "skipped") if between else ("panel", "grid", None, "untouched")
 
 
-def _verdicts(plan: CopyPlan, moved: list[Hop], width: float) -> list[Scene]:
+def _verdicts(plan: CopyCall, moved: list[Hop], width: float) -> list[Scene]:
     if not moved:
         return [notice("muted", "Nothing moves.", "A repeat of 0 is legal here, and does nothing.", width)]
     sources, targets = [hop.source for hop in moved], [hop.target for hop in moved]

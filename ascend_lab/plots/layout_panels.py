@@ -86,10 +86,10 @@ def matrix_panel(spot: Spot, role: str, side: float) -> Panel:
         codes = numbers * len(_SHADES) // numbers.size + chequer * len(_SHADES)
         scene.raster(*box, codes, [f"{role}/{level + more}" for more in (0, 14) for level in _SHADES])
         scene.rect(*box, None, role)
-    _pad(scene, box, (rows, cols), (form.rows, form.cols))
+    hatch_padding(scene, box, (rows, cols), (form.rows, form.cols))
     for i, j in np.ndindex(numbers.shape if sparse else (0, 0)):
         scene.rect(*box.part(i, j, down, across), None, role)
-    _walk_between(scene, box, spot, sparse)
+    walk_between(scene, box, spot, sparse)
     if sparse and min(cell.h - 20, cell.w - 12 - 2 * text_width(str(numbers.size), 10)) >= 0:
         for (i, j), number in np.ndenumerate(numbers):
             corner = box.part(i, j, down, across)
@@ -119,7 +119,7 @@ def fractal_panel(spot: Spot, role: str, side: float) -> Panel:
     )
     box = Box(LEFT, TOP, side, side)
     scene.rect(*box, shade(role, spot.fractal, form.size // spot.area))
-    _pad(scene, box, (height, width), (form.rows - top, form.cols - left))
+    hatch_padding(scene, box, (height, width), (form.rows - top, form.cols - left))
     for i in range(1, height):
         scene.line([(LEFT, TOP + i * side / height), (LEFT + side, TOP + i * side / height)], "paper/70")
     for j in range(1, width):
@@ -212,7 +212,7 @@ def _strip(scene: Scene, box: Box, spot: Spot, role: str, first: int, count: int
         for number in range(count):
             cell, start = box.part(number, 0, count, 1), spot.at(first + number * piece)
             scene.rect(*cell, shade(role, start.fractal, fractals))
-            _pad(scene, cell, (1, piece), (1, piece - int(padded[number].sum())))
+            hatch_padding(scene, cell, (1, piece), (1, piece - int(padded[number].sum())))
             if cell.h >= 5:
                 scene.rect(*cell, None, "paper")
             if cell.h >= 11:
@@ -238,7 +238,7 @@ def _padding(form: FractalLayout, offsets: np.ndarray) -> np.ndarray:
     return np.asarray((rows >= form.rows) | (cols >= form.cols))
 
 
-def _pad(scene: Scene, box: Box, whole: tuple[int, int], data: tuple[int, int]) -> None:
+def hatch_padding(scene: Scene, box: Box, whole: tuple[int, int], data: tuple[int, int]) -> None:
     """Hatches all of the box but its first `data` rows and columns."""
     (rows, cols), (kept_rows, kept_cols) = whole, map(min, whole, data)
     below = box.part(kept_rows, 0, rows, cols, rows - kept_rows, cols)
@@ -278,7 +278,7 @@ def _walk(scene: Scene, lanes: list[tuple[Point, Point]], ink: str, weight: floa
             scene.line([start, end], ink, weight=weight, arrow=True)
 
 
-def _walk_between(scene: Scene, box: Box, spot: Spot, sparse: bool) -> None:
+def walk_between(scene: Scene, box: Box, spot: Spot, sparse: bool) -> None:
     by_rows = spot.form.name[1] == "Z"
     lanes = _lanes(box, *spot.form.grid, by_rows)
     if sparse:

@@ -69,7 +69,7 @@ def working(spot: Spot, backwards: bool, width: float) -> Scene:
 def _steps(spot: Spot, backwards: bool) -> list[tuple[str, str]]:
     (height, width), (down, across) = spot.form.fractal, spot.form.grid
     (i, row), (j, col) = divmod(spot.row, height), divmod(spot.col, width)
-    inner, outer = spot.form.name
+    inner, outer = spot.form.name[0], spot.form.name[1]
     offset, fractal, inside = spot.offset, spot.fractal, spot.offset % spot.area
     between = f"{i} × {across} + {j}" if outer == "Z" else f"{j} × {down} + {i}"
     within = f"{row} × {width} + {col}" if inner == "z" else f"{col} × {height} + {row}"

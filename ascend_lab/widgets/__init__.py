@@ -1,12 +1,15 @@
 """Models, and the live views and controls that share them."""
 
+from .chip_copies import CopyOnBothExplorer, CopyOnBothView
 from .controls import Choice, Controls, Slider, Toggle
 from .copy_explorer import CopyControls, CopyExplorer, CopyModel, CopyView
 from .dashboard import Dashboard
 from .explorer import TilingExplorer
+from .follower import Follower, FollowView
 from .layout_explorer import LayoutControls, LayoutExplorer, LayoutModel, LayoutView
 from .model import Model
 from .run_model import RunModel
+from .stepper import Stepper, StepView
 from .tiling_controls import ProblemControls, RunBar, TilingSliders
 from .tiling_model import TilingModel
 from .tiling_views import CoreSplitView, GaugesView, RulesView, TilingTableView, VerdictView
@@ -18,10 +21,14 @@ __all__ = [
     "CopyControls",
     "CopyExplorer",
     "CopyModel",
+    "CopyOnBothExplorer",
+    "CopyOnBothView",
     "CopyView",
     "CoreSplitView",
     "Dashboard",
     "Event",
+    "FollowView",
+    "Follower",
     "GaugesView",
     "LayoutControls",
     "LayoutExplorer",
@@ -33,6 +40,8 @@ __all__ = [
     "RunBar",
     "RunModel",
     "Slider",
+    "StepView",
+    "Stepper",
     "TilingExplorer",
     "TilingModel",
     "TilingSliders",

@@ -11,7 +11,7 @@ from .. import hardware
 from ..hardware import dtypes
 from ..machine.findings import Fault
 from ..plots import Scene, stacked
-from ..plots.copy_plan import SOURCES, CopyPlan
+from ..plots.copy_call import SOURCES, CopyCall
 from ..plots.fractal_copy import code_box, copy_picture
 from .controls import Choice, Controls, Item, Slider, Toggle
 from .dashboard import Dashboard
@@ -19,12 +19,12 @@ from .given_model import model_for
 from .model import Model
 from .view import View
 
-_FIELDS = tuple(field.name for field in fields(CopyPlan))
+_FIELDS = tuple(field.name for field in fields(CopyCall))
 _DTYPES = ("float16", "bfloat16", "float32", "int8", "uint8", "int32", "uint32", "int4")
 _SIZES = (1, 2, 4, 6, 8, 12, 16, 24, 32, 64, 128)
 _CALL_STYLE = (
     "width:100%;box-sizing:border-box;padding:7px 10px;border:0;border-radius:6px;resize:none;display:block;"
-    "font:12px/16px var(--jp-code-font-family,monospace);background:var(--jp-layout-color2,#eee);color:inherit"
+    "font:12px/16px var(--jp-code-font-family,monospace);background:#8882;color:var(--jp-ui-font-color0)"
 )
 
 
@@ -70,10 +70,10 @@ class CopyModel(Model):
     def __repr__(self) -> str:
         return self.call
 
-    def _plan(self, **changed: Any) -> CopyPlan:
+    def _plan(self, **changed: Any) -> CopyCall:
         now = {name: getattr(self, name) for name in _FIELDS} | changed
         now.update(chip=hardware.chip(now["chip"]), dtype=dtypes.dtype(now["dtype"]))
-        return CopyPlan(**now)
+        return CopyCall(**now)
 
     @traitlets.validate("source", "dtype", "chip", "src_fractals", "dst_fractals")
     def _check(self, proposal: Any) -> Any:

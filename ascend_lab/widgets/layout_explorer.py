@@ -1,5 +1,6 @@
 """A fractal layout to point at: its model, its view, its controls, and the three together."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import traitlets
@@ -117,15 +118,15 @@ class LayoutView(View):
 
 
 class LayoutControls(Controls):
-    """The shape, dtype and layout of a `LayoutModel`."""
+    """The shape, dtype and layout of a `LayoutModel`. The sliders stop at `sides`."""
 
-    def __init__(self, model: LayoutModel) -> None:
+    def __init__(self, model: LayoutModel, sides: Sequence[int] = _SIDES) -> None:
         def items() -> list[Item]:
             return [
                 Choice("layout", "layout", {f"{name} ({devkit_name(name)})": name for name in layouts.NAMES}),
                 Choice("dtype", "dtype", {name: name for name in (*_DTYPES, model.dtype)}),
-                Slider("rows", "rows", _SIDES),
-                Slider("cols", "columns", _SIDES),
+                Slider("rows", "rows", sides),
+                Slider("cols", "columns", sides),
             ]
 
         super().__init__(model, items, inline=True)

@@ -8,9 +8,11 @@ import numpy as np
 
 from ..errors import InputError
 from ..hardware import Chip, DType
-from ..hardware.units import FRACTAL_BYTES
+from ..hardware.dtypes import unpack_nibbles
+from ..hardware.units import BLOCK_BYTES, FRACTAL_BYTES, FRACTAL_LINES, round_up
 from ..machine.findings import Fault
-from ..machine.instruction import Move
+from ..machine.instruction import Instruction, Move
+from ..machine.isa.checks import U16
 from ..machine.isa.load_2d import load_2d, load_gm_to_l0a
 from ..machine.regions import GM_PREFIX, Operand, Region
 
@@ -39,6 +41,30 @@ def hops(instruction: Move) -> list[Hop]:
     return [Hop(*pair, flipped) for pair, flipped in found.items()]
 
 
+def dyed_hops(instruction: Instruction) -> list[Hop]:
+    """The same for any load from L1 to L0A, found by running it on bytes that are dyed with their place.
+
+    A dye is 4 bits, so that it survives a transposition of half bytes.
+    """
+    if not instruction.writes:
+        return []
+    size = round_up(max(region.high for region in instruction.reads), FRACTAL_BYTES)
+    end = max(region.high for region in instruction.writes)
+    # Fractals count from 1, which leaves 0 for what is not written or is padding.
+    dye = np.arange(size // BLOCK_BYTES) + FRACTAL_LINES
+    found = np.zeros(2 * end, np.int64)
+    for shift in range(0, int(dye[-1]).bit_length(), 4):
+        digits = ((dye >> shift & 15) * 0x11).astype(np.uint8)
+        data = {"L1": np.repeat(digits, BLOCK_BYTES), "L0A": np.zeros(end, np.uint8)}
+        instruction.apply(data)
+        found |= unpack_nibbles(data["L0A"]).astype(np.int64) << shift
+    written = np.flatnonzero(found)
+    source, from_line = np.divmod(found[written] - FRACTAL_LINES, FRACTAL_LINES)
+    target, to_line = np.divmod(written // (2 * BLOCK_BYTES), FRACTAL_LINES)
+    flipped = bool((from_line != to_line).any())
+    return [Hop(int(pair & U16), int(pair >> 16), flipped) for pair in np.unique(target << 16 | source)]
+
+
 def _addresses(region: Region) -> np.ndarray:
     addresses = np.array([region.start], np.int64)
     for count, stride in zip(region.shape, region.strides, strict=True):
@@ -47,8 +73,8 @@ def _addresses(region: Region) -> np.ndarray:
 
 
 @dataclass(frozen=True, kw_only=True)
-class CopyPlan:
-    """A call, and the sizes of its two tensors in fractals. Its parameters may be illegal; its setting not."""
+class CopyCall:
+    """A call, and the sizes of its two tensors in fractals. Its parameters may be illegal."""
 
     source: str
     chip: Chip
