@@ -6,17 +6,22 @@ import traitlets
 
 from ..errors import InputError
 from ..machine import Event, Run
+from ..machine.tiles import Shapes
+from ..plots.recording import Recording
 from .model import Model
 
 
 class RunModel(Model):
-    """`step` is an index into `run.trace`, and is kept inside it. A new run starts at its first instruction."""
+    """`step` is an index into `run.trace`, kept inside it. A new run starts at its first instruction."""
 
     run = traitlets.Any(None)
     step = traitlets.Int(0)
+    shapes = traitlets.Dict(help="The shapes of GM parameters by name, where the strides do not tell.")
+    _recording: Recording | None = None
 
     def __init__(self, run: Run | None = None, step: int | None = None) -> None:
         super().__init__()
+        self._recorded: tuple[Any, ...] = ()
         self.run = run
         if step is not None:
             self.step = step
@@ -25,6 +30,15 @@ class RunModel(Model):
     def event(self) -> Event | None:
         """The instruction at `step`, or None while there is none to show."""
         return self.run.trace[self.step] if self.run is not None and self.step < len(self.run.trace) else None
+
+    @property
+    def recording(self) -> Recording:
+        """The replay that the views of this model share."""
+        if self.run is None:
+            raise InputError("There is no run yet.")
+        if self._recording is None or self._recorded != (self.run, self.shapes):
+            self._recording, self._recorded = Recording(self.run, self.shapes), (self.run, dict(self.shapes))
+        return self._recording
 
     @traitlets.validate("run")
     def _check_run(self, proposal: Any) -> Any:
@@ -48,3 +62,13 @@ class RunModel(Model):
 
     def __repr__(self) -> str:
         return f"<RunModel at step {self.step}: {self.event}>"
+
+
+def as_model(source: Run | RunModel, shapes: Shapes | None = None) -> RunModel:
+    """The model itself, or a new one for a run."""
+    model = source if isinstance(source, RunModel) else RunModel(source)
+    if shapes is not None:
+        if model.run is not None:
+            Recording(model.run, shapes)  # a wrong shape is refused here, not in every view
+        model.shapes = model.shapes | dict(shapes)
+    return model

@@ -1,0 +1,154 @@
+"""Every memory of a run as it was after any instruction, rebuilt from the trace.
+
+A seek goes on from the nearest checkpoint. Checkpoints lie a fixed amount of work apart and share the pages
+that did not change between them; when they outgrow their budget, every other one is dropped.
+"""
+
+from bisect import bisect_right
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..hardware.units import MIB
+from .checker.bounds import apply_past_the_end
+from .memory import NEVER_WRITTEN, Plane, poisoned
+from .regions import is_gm
+from .trace import CoreId, Event, Trace
+
+Place = tuple[CoreId | None, str]
+"""One memory, as `Trace.locate` names it: its core, or None for GM, and its space."""
+
+UNDEFINED = 1
+"""The mark of a byte that was copied or computed from never-written ones."""
+
+_PAGE = 32 * 1024
+_WORK_PER_EVENT = 16 * 1024
+_Page = tuple[Place, int]
+_Pages = dict[_Page, np.ndarray]
+
+
+class Contents(NamedTuple):
+    """A memory's bytes, and a mark for each: 0, `UNDEFINED` or `NEVER_WRITTEN`."""
+
+    data: np.ndarray
+    marks: np.ndarray
+
+
+def size_of(trace: Trace, place: Place) -> int:
+    space = place[1]
+    return trace.initial[space].size if is_gm(space) else trace.chip.arch.memory[space]
+
+
+class Replay:
+    """`seek(step)`, then read `replay[place]`. Step -1 is the moment before the launch."""
+
+    def __init__(self, trace: Trace, *, spacing: int = 8 * MIB, budget: int = 128 * MIB) -> None:
+        """A checkpoint follows each `spacing` bytes of traffic, and all take about `budget` bytes."""
+        self.trace, self.step = trace, -1
+        self.checkpoint_bytes = 0
+        self._spacing, self._budget = spacing, budget
+        self._memories: dict[Place, np.ndarray] = {}
+        self._planes: dict[CoreId, tuple[Plane, Plane]] = {}
+        self._checkpoints: list[tuple[int, _Pages]] = [(-1, {})]
+        self._base: _Pages = {}
+        self._dirty: set[_Page] = set()
+        self._work = 0
+        self._overwritten: list[tuple[Place, int, np.ndarray]] = []
+
+    def __getitem__(self, place: Place) -> Contents:
+        """The live bytes, which the next seek changes."""
+        return Contents(*self._memory(place))
+
+    def before(self, place: Place) -> Contents:
+        """The memory as it was before the current instruction."""
+        spans = [(low, old) for where, low, old in self._overwritten if where == place]
+        memory = self._memory(place).copy() if spans else self._memory(place)
+        for low, old in spans:
+            memory[:, low : low + old.shape[1]] = old
+        return Contents(*memory)
+
+    def seek(self, step: int) -> "Replay":
+        if not -1 <= step < len(self.trace):
+            raise InputError(f"This run has {len(self.trace):,} instructions, so there is no step {step}.")
+        if step == self.step:
+            return self
+        nearest = max(bisect_right(self._checkpoints, step - 1, key=lambda saved: saved[0]) - 1, 0)
+        if not self._checkpoints[nearest][0] <= self.step < step:
+            self._restore(*self._checkpoints[nearest])
+        self._overwritten = []
+        with np.errstate(all="ignore"):
+            for event in self.trace[self.step + 1 : step + 1]:
+                self._apply(event, keep_old=event.step == step)
+                self.step = event.step
+                if self._work >= self._spacing:
+                    self._save()
+        return self
+
+    def _memory(self, place: Place) -> np.ndarray:
+        if place not in self._memories:
+            self._memories[place] = memory = np.empty((2, size_of(self.trace, place)), np.uint8)
+            self._reset(place, memory, slice(None))
+        return self._memories[place]
+
+    def _reset(self, place: Place, memory: np.ndarray, span: slice) -> None:
+        given = self.trace.initial[place[1]].data if is_gm(place[1]) else None
+        memory[0, span] = poisoned(1) if given is None else given[span]
+        memory[1, span] = NEVER_WRITTEN if given is None else 0
+
+    def _row(self, core: CoreId, row: int, space: str) -> np.ndarray:
+        return self._memory(self.trace.locate(core, space))[row]
+
+    def _apply(self, event: Event, keep_old: bool) -> None:
+        instruction, core = event.instruction, event.core
+        if not instruction.writes:
+            return
+        if core not in self._planes:
+            self._planes[core] = Plane(partial(self._row, core, 0)), Plane(partial(self._row, core, 1))
+        data, marks = self._planes[core]
+        for region in instruction.writes:
+            place, high = self.trace.locate(core, region.space), min(region.high, data[region.space].size)
+            self._dirty.update((place, page) for page in range(region.low // _PAGE, -(-high // _PAGE)))
+            if keep_old:
+                self._overwritten.append(
+                    (place, region.low, self._memory(place)[:, region.low : high].copy())
+                )
+        regions = instruction.reads + instruction.writes
+        if self.step >= self._checkpoints[-1][0]:
+            self._work += _WORK_PER_EVENT + sum(region.nbytes for region in regions)
+        if any(region.high > data[region.space].size for region in regions):
+            apply_past_the_end(instruction, data, marks)
+            return
+        tainted = any(region.flat_bytes(marks[region.space]).any() for region in instruction.reads)
+        if tainted:
+            instruction.spread(marks)
+        for region in instruction.writes:
+            written = region.flat_bytes(marks[region.space])
+            written[...] = np.minimum(written, UNDEFINED) if tainted else 0
+        instruction.apply(data)
+
+    def _save(self) -> None:
+        fresh = {(place, page): self._memory(place)[:, _span(page)].copy() for place, page in self._dirty}
+        self._base, self._dirty, self._work = self._base | fresh, set(), 0
+        self._checkpoints.append((self.step, self._base))
+        self.checkpoint_bytes += sum(page.nbytes for page in fresh.values())
+        while self.checkpoint_bytes > self._budget and len(self._checkpoints) > 2:
+            self._checkpoints = self._checkpoints[:1] + self._checkpoints[:0:-2][::-1]
+            self._spacing *= 2
+            kept = {id(page): page.nbytes for _, pages in self._checkpoints for page in pages.values()}
+            self.checkpoint_bytes = sum(kept.values())
+
+    def _restore(self, step: int, pages: _Pages) -> None:
+        for key in self._dirty.union(self._base, pages):
+            if key in self._dirty or pages.get(key) is not self._base.get(key):
+                place, span = key[0], _span(key[1])
+                if key in pages:
+                    self._memory(place)[:, span] = pages[key]
+                else:
+                    self._reset(place, self._memory(place), span)
+        self.step, self._base, self._dirty, self._work = step, pages, set(), 0
+
+
+def _span(page: int) -> slice:
+    return slice(page * _PAGE, (page + 1) * _PAGE)
