@@ -1,8 +1,10 @@
 """What a launch leaves behind."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ..hardware import Chip
+from .clock import Timing, simulate
 from .findings import Finding
 from .trace import Trace
 
@@ -28,6 +30,16 @@ class Run:
     @property
     def chip(self) -> Chip:
         return self.trace.chip
+
+    @cached_property
+    def timing(self) -> Timing:
+        """When each instruction would run on the chip, by our model."""
+        return simulate(self.trace)
+
+    @property
+    def time_us(self) -> float:
+        """The launch's time on the chip, by our model."""
+        return self.timing.time_us
 
     def __repr__(self) -> str:
         count = len(self.findings)

@@ -1,0 +1,91 @@
+"""Our model of time: the constants that the vendor does not publish, and what a GM transfer costs.
+
+The clock and the estimate both take their costs from here and from `costs`.
+"""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from math import gcd
+from typing import NamedTuple
+
+from ..bundled import DATASETS
+from .chips import Chip
+from .units import ceil_div
+
+# No measurement that we fit to shows these, so they are assumed.
+QUEUE_DEPTH = 32
+"""The instructions that may wait in front of one pipe before the scalar unit stalls."""
+FLAG_CYCLES = 6
+CROSS_CORE_FLAG_CYCLES = 200
+VECTOR_START_CYCLES = 16
+SCALAR_UB_CYCLES = 10
+
+
+@dataclass(frozen=True)
+class Constants:
+    """One architecture's constants, fitted to measurements on silicon."""
+
+    launch_us: float
+    """From the launch to the first core's start."""
+    dispatch_us: float
+    """From one AI core's start to the next one's."""
+    issue_cycles: float
+    """The scalar unit's time for one instruction of a hand-written loop."""
+    library_issue_cycles: float
+    """The same inside the Matmul library, with its bookkeeping."""
+    mmad_latency: float
+    """Cycles from an Mmad's last work to its end. The next Mmad may start meanwhile, as with each latency."""
+    load_latency: float
+    """The same for MTE1."""
+    gm_latency: float
+    """The same for a transfer from or to GM."""
+    port_bytes_per_cycle: float
+    """The width of one pipe's way to L2."""
+    port_row_cycles: float
+    """What each row of a transfer costs there, beside its bytes."""
+    miss_row_cycles: float
+    """What a row that misses L2 costs on top."""
+    gm_efficiency: float
+    """The GM rate that all cores reach together, over the vendor's rough figure."""
+    l2_efficiency: float
+    """The same for L2."""
+    row_overhead_bytes: float
+    """The shared bandwidth that a row takes beside its bytes."""
+    split_bytes: float
+    """The same for each extra cache line that a misaligned row touches."""
+
+
+@cache
+def constants(architecture: str) -> Constants:
+    return Constants(**json.loads((DATASETS / "timing" / f"{architecture}.json").read_text())["constants"])
+
+
+class Transfer(NamedTuple):
+    """The cycles that a transfer holds its own pipe, and the bandwidth that all cores share."""
+
+    port: float
+    shared: float
+
+
+class GmModel:
+    """What transfers cost on one chip."""
+
+    def __init__(self, chip: Chip, fitted: Constants | None = None) -> None:
+        self.constants = found = fitted or constants(chip.arch.name)
+        self._line = chip.arch.figures["gm_line_bytes"].value
+        self._hit_cycles = chip.clock_mhz / (chip.l2_tb_per_s * found.l2_efficiency * 1e6)
+        self._miss_cycles = chip.clock_mhz / (chip.gm_tb_per_s * found.gm_efficiency * 1e6)
+
+    def transfer(self, rows: int, row_bytes: int, alignment: int, miss: float) -> Transfer:
+        """For rows that all start at multiples of `alignment`, of which the share `miss` is not in L2."""
+        found, line = self.constants, self._line
+        step = gcd(alignment, line)
+        lines = (ceil_div(row_bytes, step) * step + line - step) / line
+        splits = max(lines - ceil_div(row_bytes, line), 0)
+        port = (1 + splits) * (found.port_row_cycles + miss * found.miss_row_cycles)
+        port += row_bytes / found.port_bytes_per_cycle
+        size = row_bytes + found.row_overhead_bytes + splits * found.split_bytes
+        return Transfer(
+            rows * port, rows * size * (self._hit_cycles + miss * (self._miss_cycles - self._hit_cycles))
+        )

@@ -1,0 +1,85 @@
+"""Turns each instruction's record into cycles."""
+
+from collections.abc import Sequence
+from functools import cache
+from math import gcd, prod
+from typing import NamedTuple
+
+from ...hardware import Chip, timing
+from ...hardware.pipes import Pipe
+from ..instruction import Instruction
+from ..regions import is_gm
+from ..trace import Event
+from .cache import Access, miss_shares
+
+
+class Price(NamedTuple):
+    occupancy: float
+    """How long its pipe can start nothing else."""
+    latency: float
+    """From then to its end."""
+    shared: float
+    """How long it holds the bandwidth that all cores share."""
+    is_work: bool
+
+
+def price_list(chip: Chip, programs: Sequence[Sequence[Event]]) -> dict[Instruction, Price]:
+    """The price of each distinct instruction that the cores issued."""
+    in_gm = {
+        instruction: _gm_accesses(instruction)
+        for instruction in {event.instruction for program in programs for event in program}
+    }
+    accesses = [[access for event in program for access in in_gm[event.instruction]] for program in programs]
+    misses = miss_shares(accesses, chip.l2_bytes)
+    model = timing.GmModel(chip)
+    transfer = cache(model.transfer)
+    latencies = {Pipe.M: model.constants.mmad_latency, Pipe.V: 0, Pipe.S: 0}
+
+    def price(instruction: Instruction) -> Price:
+        if not instruction.reads and not instruction.writes:
+            far = any(channel.sender is not None for channel in instruction.posts)
+            flag = timing.CROSS_CORE_FLAG_CYCLES if far else timing.FLAG_CYCLES
+            return Price(0, flag if instruction.posts else 0, 0, False)
+        if not in_gm[instruction]:
+            # Vector instructions wait for one another, so their start-up is not hidden.
+            start = {Pipe.V: timing.VECTOR_START_CYCLES, Pipe.S: timing.SCALAR_UB_CYCLES}.get(
+                instruction.pipe, 0
+            )
+            return Price(
+                instruction.cycles + start,
+                latencies.get(instruction.pipe, model.constants.load_latency),
+                0,
+                True,
+            )
+        port = shared = 0.0
+        for rows, row_bytes, alignment, key in _rows(in_gm[instruction]):
+            cost = transfer(rows, row_bytes, alignment, misses[key])
+            port, shared = port + cost.port, shared + cost.shared
+        return Price(max(port, instruction.cycles), model.constants.gm_latency, shared, True)
+
+    return {instruction: price(instruction) for instruction in in_gm}
+
+
+def _gm_accesses(instruction: Instruction) -> list[Access]:
+    written = [(region, True) for region in instruction.writes if is_gm(region.space)]
+    return written or [(region, False) for region in instruction.reads if is_gm(region.space)]
+
+
+def _rows(accesses: list[Access]) -> list[tuple[int, int, int, tuple[str, bool]]]:
+    """The accesses as rows: count, length, alignment. A region that only carries each row on joins the last."""
+    found: list[tuple[int, int, int, tuple[str, bool]]] = []
+    row_end, row_axes = -1, []
+    for region, written in accesses:
+        length, axes = region.folded()
+        if found and (region.low, axes) == (row_end, row_axes):
+            rows, before, alignment, key = found.pop()
+            if axes and axes[0][0] == before + length:
+                # Together they leave no gap between rows.
+                found.append((rows // axes[0][1], axes[0][0] * axes[0][1], region.low - before, key))
+            else:
+                found.append((rows, before + length, alignment, key))
+        else:
+            alignment = gcd(region.low, *(stride for stride, _ in axes))
+            found.append((prod(count for _, count in axes), length, alignment, (region.space, written)))
+        row_end, row_axes = region.low + length, axes
+    return found

@@ -1,0 +1,53 @@
+"""What the clock found."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...hardware.pipes import Pipe
+from ..trace import Trace
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Timing:
+    """Modelled times in µs from the launch. Each array has one entry per event, indexed by `event.step`."""
+
+    trace: Trace
+    issued: np.ndarray
+    """When the scalar unit had handed it over."""
+    issue_cost: np.ndarray
+    """How long that took."""
+    start: np.ndarray
+    """When its pipe took it up. A wait or a barrier lasts from here to its `end`."""
+    end: np.ndarray
+    contention: np.ndarray
+    """How much of it was spent queueing for the bandwidth that all cores share."""
+    time_us: float
+
+    @cached_property
+    def busy_us(self) -> dict[tuple[int, Pipe], float]:
+        """For each (core's slot, pipe), the time in which it had work under way. Waits do not count."""
+        busy: dict[tuple[int, Pipe], float] = {}
+        reach: dict[tuple[int, Pipe], float] = {}
+        events = list(self.trace)
+        starts, ends, costs = self.start.tolist(), self.end.tolist(), self.issue_cost.tolist()
+        for step in np.argsort(self.start, kind="stable").tolist():
+            slot, instruction = events[step].core.slot, events[step].instruction
+            busy[slot, Pipe.S] = busy.get((slot, Pipe.S), 0) + costs[step]
+            if instruction.reads or instruction.writes:
+                lane = slot, instruction.pipe
+                covered = reach.get(lane, 0)
+                busy[lane] = busy.get(lane, 0) + max(ends[step] - max(starts[step], covered), 0)
+                reach[lane] = max(covered, ends[step])
+        return busy
+
+    @property
+    def pipe_us(self) -> dict[str, float]:
+        """Each pipe's busy time, as a mean over the cores that used it."""
+        by_pipe = {pipe: [time for (_, its), time in self.busy_us.items() if its is pipe] for pipe in Pipe}
+        return {pipe.name: sum(times) / len(times) for pipe, times in by_pipe.items() if times}
+
+    def __repr__(self) -> str:
+        pipes = ", ".join(f"{pipe} {time / self.time_us:.0%}" for pipe, time in self.pipe_us.items())
+        return f"{self.time_us:,.1f} µs (modelled)" + f"; pipes busy: {pipes}" * bool(pipes)
