@@ -241,6 +241,12 @@ def test_mistakes_are_named(params, more, kind, words):
     assert words in str(error)
 
 
+def test_a_misspelt_field_is_named():
+    params = V220(48, 20, 32, 48)
+    params.reluEn = True
+    assert "has no field reluEn" in str(failure(carry, C, params))
+
+
 @settings(max_examples=250)
 @given(st.data())
 def test_any_parameters_give_a_result_or_our_own_error(data):

@@ -10,11 +10,18 @@ from ...machine.findings import Fault
 
 
 def check_params(api: str, params: Any, *kinds: type) -> None:
-    if not isinstance(params, kinds):
+    if not issubclass(type(params), kinds):
         raise Fault(
             "bad-parameter",
             f"{api} got a {type(params).__name__} where its parameters belong",
             f"Pass a {' or a '.join(kind.__name__ for kind in kinds)} after the tensors.",
+        )
+    # Python lets a kernel assign to a misspelt field, which would then do nothing.
+    if stray := vars(params).keys() - params.__dataclass_fields__.keys():
+        raise Fault(
+            "bad-parameter",
+            f"{type(params).__name__} has no field {min(stray)}",
+            f"It has {', '.join(params.__dataclass_fields__)}.",
         )
 
 

@@ -181,6 +181,7 @@ def fixpipe(
 def copy_from_l0c(core: Core, dst: Operand, src: Operand, params: DataCopyCO12DstParams) -> None:
     """`data_copy`'s form of Fixpipe."""
     settings = core.state(CubeSettings)
+    check_params("data_copy", params, DataCopyCO12DstParams)
     check_memory("DataCopy", "destination", dst, "GM", "L1")
     check_range("DataCopy", 0, 1, relu_pre=params.relu_pre)
     fields = numbers_of(params, (*_SIZES, "unit_flag")) | _from_registers(core, params.quant_pre)

@@ -19,8 +19,8 @@ from ...machine.trace import Event
 _BLOCK_BYTES = 512
 _FLIP = 3
 _AWAITED = {
-    Pipe.FIX: "an Mmad with unit_flag=3 to set the unit flag of L0C block",
-    Pipe.M: "a Fixpipe with unit_flag=3 to send the all-clear for L0C block",
+    Pipe.FIX: "the unit flag (from an Mmad with unit_flag=3) of L0C block",
+    Pipe.M: "the all-clear (from a Fixpipe with unit_flag=3) for L0C block",
 }
 
 
