@@ -72,7 +72,7 @@ _SPARSE_A = "A stays full size, and Mmad picks 2 of each 4; one 3D load moves it
 _SPARSE_B = "B holds only the 2 kept values of each 4, and each load brings their indices along."
 
 # fmt: off
-TABLE = tuple(Specialisation(*row) for row in (  # type: ignore[arg-type]
+TABLE = tuple(Specialisation(*row) for row in (
     (_A2, _BOTH, "zN", "L0A", "zZ", "float32", old.image, _IMAGE),
     (_A2, _BOTH, "zN", "L0A", "zZ", "any type", old.row_by_row, _ROWS),
     (_A2, _BOTH, "nZ", "L0A", "zZ", "16-bit", old.flipped_row_by_row, _FLIP),
