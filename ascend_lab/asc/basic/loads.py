@@ -67,13 +67,13 @@ def load_data(
     - `load_data(dst, src, src_mx, LoadData2DParamsV2(...), LoadData2DMxParams(...))` brings MX scales along.
     """
     api, core = "load_data", current_core()
-    ends = _ends(api, dst, src)
+    target, source = _ends(api, dst, src)
     given = args if params is None else (*args, params)
     if len(given) == 3:
         scales, data = operand_of(given[0], f"{api}'s src_mx"), fields_of(api, given[1], LoadData2DParamsV2)
         mx = fields_of(api, given[2], LoadData2DMxParams)
         mx["mx_src_stride"], mx["mx_dst_stride"] = mx.pop("src_stride"), mx.pop("dst_stride")
-        core.issue(load_mx(core.arch, *ends, scales, **data, **mx))
+        core.issue(load_mx(core.arch, target, source, scales, **data, **mx))
         return
     if len(given) != 1:
         raise Fault(
@@ -92,15 +92,15 @@ def load_data(
         api, params, LoadData2DParams, LoadData2DParamsV2, LoadData3DParamsV2, LoadData3DParamsV2Pro
     )
     if isinstance(params, LoadData2DParams):
-        core.issue(load_2d(core.arch, *ends, **fields))
+        core.issue(load_2d(core.arch, target, source, **fields))
     elif isinstance(params, LoadData2DParamsV2):
-        core.issue(load_2d_v2(core.arch, *ends, **fields))
+        core.issue(load_2d_v2(core.arch, target, source, **fields))
     elif isinstance(params, LoadData3DParamsV2):
         config = IsResetLoad3dConfig() if default_config is None else default_config
         _take_settings(core.state(LoadRegisters), fields, **fields_of(api, config, IsResetLoad3dConfig))
-        core.issue(_image_load(core, ends, fields))
+        core.issue(_image_load(core, target, source, fields))
     else:
-        core.issue(_image_load(core, ends, _unpacked(fields)))
+        core.issue(_image_load(core, target, source, _unpacked(fields)))
 
 
 def _take_settings(
@@ -129,9 +129,9 @@ def _unpacked(fields: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _image_load(core: Core, ends: tuple[Operand, Operand], fields: dict[str, Any]) -> Instruction:
+def _image_load(core: Core, target: Operand, source: Operand, fields: dict[str, Any]) -> Instruction:
     settings = core.state(LoadRegisters).read(FmatrixMode(fields.pop("f_matrix_ctrl")))
-    return load_3d(core.arch, *ends, **fields, **settings)
+    return load_3d(core.arch, target, source, **fields, **settings)
 
 
 def load_data_with_transpose(
