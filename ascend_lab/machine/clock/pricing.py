@@ -68,7 +68,8 @@ def _gm_accesses(instruction: Instruction) -> list[Access]:
 def _rows(accesses: list[Access]) -> list[tuple[int, int, int, tuple[str, bool]]]:
     """The accesses as rows: count, length, alignment. A region that only carries each row on joins the last."""
     found: list[tuple[int, int, int, tuple[str, bool]]] = []
-    row_end, row_axes = -1, []
+    row_end = -1
+    row_axes: list[tuple[int, int]] = []
     for region, written in accesses:
         length, axes = region.folded()
         if found and (region.low, axes) == (row_end, row_axes):
