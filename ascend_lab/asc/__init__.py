@@ -4,7 +4,18 @@
 from typing import Any
 
 from . import adv, enums, lib, missing, pipe, runtime, structs, tensors, values
-from .basic import copies, cube, cube_output, cube_settings, load_params, load_registers, loads, sync, system
+from .basic import (
+    copies,
+    cube,
+    cube_output,
+    cube_settings,
+    load_params,
+    load_registers,
+    loads,
+    sync,
+    system,
+    vector,
+)
 from .basic.copies import *
 from .basic.cube import *
 from .basic.cube_output import *
@@ -14,6 +25,7 @@ from .basic.load_registers import *
 from .basic.loads import *
 from .basic.sync import *
 from .basic.system import *
+from .basic.vector import *
 from .enums import *
 from .pipe import *
 from .runtime.jit import jit
@@ -36,6 +48,7 @@ __all__ += sync.__all__
 __all__ += system.__all__
 __all__ += tensors.__all__
 __all__ += values.__all__
+__all__ += vector.__all__
 
 
 def __getattr__(name: str) -> Any:

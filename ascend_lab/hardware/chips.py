@@ -113,7 +113,7 @@ def _architecture(name: str) -> Architecture:
 
     return Architecture(
         name=name,
-        memory={space: size * KIB for space, size in section("memory_kib").items()},
+        memory={space: int(size * KIB) for space, size in section("memory_kib").items()},
         l0a_layout=figures["l0a_layout"].value,
         cube_inputs=tuple(figures["cube_inputs"].value),
         features=frozenset(figures["features"].value),

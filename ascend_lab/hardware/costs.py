@@ -4,6 +4,7 @@ from .chips import Architecture
 from .units import FRACTAL_LINES, ceil_div
 
 FIXPIPE_ELEMENTS_PER_CYCLE = 64
+REPEAT_BYTES = 256
 
 
 def mmad_cycles(arch: Architecture, m: int, n: int, k: int, number_format: str) -> int:
@@ -18,3 +19,9 @@ def move_cycles(arch: Architecture, path: str, size: int) -> int:
 
 def fixpipe_cycles(arch: Architecture, elements: int, output_bytes: int) -> int:
     return max(move_cycles(arch, "fixpipe", output_bytes), ceil_div(elements, FIXPIPE_ELEMENTS_PER_CYCLE))
+
+
+def vector_cycles(arch: Architecture, api: str, repeats: int, lanes: int) -> int:
+    """For `repeats` of 256 B, each holding `lanes` elements. A masked lane costs as much as a live one."""
+    slow = arch.figures.get(f"vector_elements_per_cycle.{api}")
+    return repeats * (ceil_div(lanes, slow.value) if slow else move_cycles(arch, "vector", REPEAT_BYTES))

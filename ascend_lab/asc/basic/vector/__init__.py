@@ -1,0 +1,12 @@
+"""The vector unit's calls."""
+
+# ruff: noqa: F403
+from . import arithmetic, masks, params
+from .arithmetic import *
+from .masks import *
+from .params import *
+
+__all__: list[str] = []
+__all__ += arithmetic.__all__
+__all__ += masks.__all__
+__all__ += params.__all__

@@ -1,0 +1,111 @@
+"""The mask register, which decides the lanes of every vector instruction."""
+
+from functools import cache
+from typing import Any
+
+from ....hardware import DType
+from ....hardware.pipes import CoreKind, Pipe
+from ....machine.core import Core, current_core
+from ....machine.findings import Fault, Note
+from ....machine.instruction import Instruction
+from ....machine.isa.checks import U8, check_range
+from ....machine.isa.vector.addressing import Lanes, lanes_per_repeat
+from ...overloads import Overloads
+from ...tensors import whole_number
+from .params import MaskMode
+
+__all__ = ["MASK_PLACEHOLDER", "reset_mask", "set_mask_count", "set_mask_norm", "set_vector_mask"]
+
+MASK_PLACEHOLDER = 0
+_WORD = (1 << 64) - 1
+_EVERY_LANE = (1 << 512) - 1
+_MAX_COUNT = (1 << 31) - 1
+
+
+class MaskRegister:
+    """One bit per lane; or in counter mode, the number of elements in the whole instruction."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self.is_counter = False
+        self.value = _EVERY_LANE
+
+    def counted(self, api: str, width: int, count: Any, is_set_mask: bool = True) -> Lanes:
+        """The lanes of a call with a count, which leaves the register as `reset_mask` does."""
+        if not is_set_mask and not self._core.arch.has("register_vector"):
+            return self.repeated(api, width, MASK_PLACEHOLDER, 1, False)
+        count = whole_number(f"{api}'s count", count)
+        check_range(api, 0, _MAX_COUNT, count=count)
+        self.is_counter, self.value = False, _EVERY_LANE
+        return Lanes.first(count, width)
+
+    def repeated(self, api: str, width: int, mask: Any, repeat_times: Any, is_set_mask: bool = True) -> Lanes:
+        """The lanes of a call with a mask: a number of lanes, or [low, high] words of bits."""
+        repeats = whole_number(f"{api}'s repeat_times", repeat_times)
+        check_range(api, 0, U8, repeat_times=repeats)
+        if is_set_mask:
+            self.load(api, width, mask, self.is_counter)
+        if not self.is_counter:
+            return Lanes(width, self.value & (1 << width) - 1, repeats)
+        if self.value & _WORD > _MAX_COUNT:
+            raise Fault(
+                "bad-parameter",
+                f"{api} runs in counter mode, but the mask register holds lane bits and not a count",
+                "Call set_vector_mask with MaskMode.COUNTER first, or go back with set_mask_norm.",
+            )
+        return Lanes.first(self.value & _WORD, width)
+
+    def load(self, api: str, width: int, mask: Any, as_count: bool) -> None:
+        if isinstance(mask, list | tuple):
+            check_range(api, 1, 2, mask_words=len(mask))
+            words = [whole_number(f"{api}'s mask", word) for word in mask]
+            for word in words:
+                check_range(api, -(1 << 63), _WORD, mask=word)
+            self.value = sum((word & _WORD) << 64 * place for place, word in enumerate(words))
+            return
+        count = whole_number(f"{api}'s mask", mask)
+        check_range(api, 0, _MAX_COUNT, mask=count)
+        if not as_count and count > width:
+            advice = f"The chip works on {width} and no more. Raise repeat_times to cover more elements."
+            what = f"{api}'s mask asks for {count} lanes, but a repeat of this type has {width}"
+            self._core.report(Note("bad-parameter", what, advice, "warning"))
+        self.value = count if as_count else (1 << min(count, width)) - 1
+
+
+@cache
+def _setting(api: str) -> Instruction:
+    return Instruction(name=api, pipe=Pipe.S, runs_on=CoreKind.AIV, cycles=1)
+
+
+def _register(api: str) -> MaskRegister:
+    core = current_core()
+    core.issue(_setting(api))
+    return core.state(MaskRegister)
+
+
+def set_mask_count() -> None:
+    """From here on a mask is the number of elements in the whole call, and `repeat_times` is ignored."""
+    _register("SetMaskCount").is_counter = True
+
+
+def set_mask_norm() -> None:
+    """From here on a mask picks the lanes of each repeat, as it does at the start."""
+    _register("SetMaskNorm").is_counter = False
+
+
+def reset_mask() -> None:
+    """Switch every lane on."""
+    _register("ResetMask").value = _EVERY_LANE
+
+
+def set_vector_mask(*args: Any, **named: Any) -> None:
+    """`(length, dtype, mode)` or `(mask_high, mask_low, dtype, mode)`, for calls with `is_set_mask=False`."""
+    given = _SET_MASK.bind(args, named)
+    mask = given["length"] if "length" in given else [given["mask_low"], given["mask_high"]]
+    as_count = given.get("mode") is MaskMode.COUNTER
+    _register("SetVectorMask").load("SetVectorMask", lanes_per_repeat(given["dtype"]), mask, as_count)
+
+
+_SET_MASK = Overloads(
+    "set_vector_mask", "length dtype | mode", "mask_high mask_low dtype | mode", dtype=DType, mode=MaskMode
+)

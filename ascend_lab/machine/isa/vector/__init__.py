@@ -1,0 +1,1 @@
+"""The vector unit. Every instruction finds its bytes through `addressing`."""
