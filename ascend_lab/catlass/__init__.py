@@ -1,9 +1,8 @@
 """CATLASS's layouts, tensors and L1 to L0 copies, written with the kernel language's own instructions."""
 
-from . import examples, layout, tla
+from . import examples, layout, steps, tla
 from .calls import Call, CopyPlan
 from .copies import CopyL1ToL0A, TileCopySparseTla, TileCopyTla, plan_copy
-from .kernels import steps
 from .planning import MX_SCALE_GROUP_NUM
 from .tags import Arch, GemmType
 

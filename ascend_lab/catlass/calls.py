@@ -86,7 +86,7 @@ class Call:
     def __repr__(self) -> str:
         places = f"byte {self.src_byte} → {self.dst_byte}: " if self.op in _APIS else ""
         scales = f", and scales: {_keywords(self.scales)}" if self.scales else ""
-        return f"{'PipeBarrier, then ' * self.barrier}{self.op}({places}{_keywords(self.params)}{scales})"
+        return f"{self.op}({places}{_keywords(self.params)}{scales})"
 
 
 @dataclass(frozen=True, repr=False)
@@ -111,7 +111,8 @@ class CopyPlan:
 
     def __repr__(self) -> str:
         align = ["K lands padded to 16, so give Mmad k_direction_align=True."] * self.k_direction_align
-        return "\n".join([self.specialisation, self.reason, *align, *(f"  {call}" for call in self.calls)])
+        calls = ["  PipeBarrier(PIPE_MTE1)\n" * call.barrier + f"  {call}" for call in self.calls]
+        return "\n".join([self.specialisation, self.reason, *align, *calls])
 
 
 def with_barriers(calls: Iterable[Call]) -> list[Call]:

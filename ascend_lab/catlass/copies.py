@@ -172,7 +172,7 @@ def _report_wrong_chip(tag: ArchTag, plan: CopyPlan, dst: Tensor) -> None:
     if dst.position.memory == "L0A" and "LoadData2D" in ops and min(tile.tall, tile.wide) > 1:
         what += f": it writes L0A as {tag.arch.l0a_layout}, but this cube reads L0A as {reads}"
         advice = "The fractals land in the wrong order, so the product is scrambled, and a card says nothing."
-        core.report(Note("unsupported", what, f"{advice} {fix}"))
+        core.report(Note("unsupported", what, f"{advice}\n{fix}"))
     else:
         advice = "Its loads were chosen for another chip, and may work for one tile and fail for the next."
-        core.report(Note("unsupported", what, f"{advice} {fix}", "warning"))
+        core.report(Note("unsupported", what, f"{advice}\n{fix}", "warning"))

@@ -24,10 +24,10 @@ class Result(NamedTuple):
 
 
 class SparseMatrix(NamedTuple):
-    """K/2 × N kept `values`, and for each a 2-bit number in `index` that says where it stood."""
+    """K/2 × N kept `values`, and for each a 2-bit number in `indices` that says where it stood."""
 
     values: np.ndarray
-    index: np.ndarray
+    indices: np.ndarray
 
 
 def product(

@@ -74,7 +74,7 @@ def finish(
             "capacity",
             f"the copy of {' × '.join(map(str, dst.originShape()))} {dst.dtype} needs {size_text(needed)}, "
             f"but {row.memory} holds {size_text(capacity)}",
-            "Cut the matrix with tla.GetTile, and copy and multiply one tile after the other.",
+            "Cut it into tiles with tla.GetTile.",
         )
     return CopyPlan(f"{template} for {row}", row.reason, with_barriers(calls), dst.dtype, k_direction_align)
 

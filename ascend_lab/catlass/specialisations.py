@@ -62,8 +62,7 @@ _FLIP_IMAGE = "A float32 fractal is not square; a 3D load transposes the whole t
 _WHOLE = "Both sides have the same layout and a V2 load walks in two directions, so one load does it."
 _FLIP_WHOLE = "One V2 load transposes the whole tile."
 _FLIP_SMALL = (
-    "A V2 load transposes whole squares: in one load if they fill the tile's height, else in one per "
-    "square along K, each overwriting the spill of the last."
+    "A V2 load transposes whole squares. Where they overhang the tile, each square along K takes one load."
 )
 _STRIPS = "A V2 load cannot follow nN along K, so each 16 of K is a transposing load of its own."
 _WINDOWS = "A 3D load turns each window of the image into a row of A."

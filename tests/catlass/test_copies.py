@@ -135,3 +135,17 @@ def test_an_unsupported_copy_lists_the_nearest(chip, source, target, dtype, extr
 def test_bad_input_is_explained(act, words):
     with pytest.raises(lab.AscendLabError, match=words):
         act()
+
+
+@pytest.mark.parametrize("chip", ["A2", "950"])
+def test_a_transposed_tile_may_start_at_the_last_fractal(chip):
+    @asc.jit(kernel_type=KernelType.AIC_ONLY)
+    def corner(a, b, c):
+        matrix = steps.to_l1(a, tla.MakeLayout[a.dtype, layout.nZ](45, 32))
+        dst = steps.in_l0a(tla.MakeLayout[a.dtype, lab.chip(chip).arch.l0a_layout](5, 32))
+        TileCopyTla[chip]()(dst, tla.GetTile(matrix, (40, 0), (16, 32)))
+        steps.multiply(c, dst, steps.to_l0b(steps.to_l1(b, tla.MakeLayout[b.dtype, layout.nZ](32, 16))))
+
+    acl.set_chip(chip)
+    a, b, c = numbers((45, 32), "float32"), numbers((32, 16), "float32", 1), np.zeros((5, 16), np.float32)
+    assert_product((c, corner[1](lab.layouts.pack(a, "nZ"), lab.layouts.pack(b, "nZ"), c)), a[40:], b)

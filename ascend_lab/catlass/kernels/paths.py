@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from ... import asc
 from ...asc.runtime.config import KernelType
 from ...hardware.units import FRACTAL_BYTES, FRACTAL_LINES, round_up
-from .. import layout, tla
+from .. import layout, steps, tla
 from ..copies import CopyL1ToL0A, TileCopySparseTla, TileCopyTla
 from ..planning import MX_SCALE_GROUP_NUM
 from ..tags import ArchTag, GemmType
-from . import steps
 
 Address = asc.GlobalAddress
 

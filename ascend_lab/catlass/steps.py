@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from ... import asc
-from ...hardware.layouts import NAMES
-from ...hardware.units import BLOCK_BYTES, FRACTAL_BYTES, FRACTAL_LINES, round_up
-from ...machine.core import Core, current_core
-from ...machine.isa.fractals import square_side
-from .. import tla
-from ..copies import TileCopyTla
-from ..layout import nZ
-from ..strided import leaves
-from ..tags import Arch
+from .. import asc
+from ..hardware import dtypes
+from ..hardware.layouts import NAMES
+from ..hardware.units import BLOCK_BYTES, FRACTAL_LINES, round_up
+from ..machine.core import Core, current_core
+from ..machine.isa.fractals import square_side
+from . import tla
+from .copies import TileCopyTla
+from .layout import nZ
+from .tags import Arch
 
 __all__ = ["in_l0a", "in_l0b", "multiply", "to_l0b", "to_l1"]
 
@@ -36,22 +36,29 @@ def _in_gm(address: asc.GlobalAddress) -> asc.GlobalTensor:
 def to_l1(address: asc.GlobalAddress, layout: tla.Layout, count: int = 1) -> tla.Tensor:
     """Bring `count` matrices, which GM already holds in that layout, into the next free part of L1."""
     kind, free = address.dtype, current_core().state(_FreeL1)
-    size = kind.nbytes(layout.size * count)
-    # Loads read whole squares, which can reach a strip past the end, so zeros follow the data.
-    strip = kind.nbytes(max(leaves(layout.stride()))) if layout.name in NAMES and kind.bits == 32 else 0
-    spare = strip + 3 * FRACTAL_BYTES
+    size, spare = kind.nbytes(layout.size * count), _overreach(layout, kind)
     data = asc.LocalTensor(kind, asc.TPosition.A1, free.byte, (size + spare) * 8 // kind.bits)
-    zeros = asc.LocalTensor(asc.half, asc.TPosition.A1, free.byte + size, spare // 2)
-    free.byte += size + spare
     asc.data_copy(data, _in_gm(address), layout.size * count)
-    asc.init_const_value(zeros, asc.InitConstValueParams(1, spare // BLOCK_BYTES))
+    if spare:
+        zeros = asc.LocalTensor(asc.half, asc.TPosition.A1, free.byte + size, spare // 2)
+        asc.init_const_value(zeros, asc.InitConstValueParams(1, spare // BLOCK_BYTES))
+    free.byte += size + spare
     _wait(asc.HardEvent.MTE2_MTE1)
     return tla.MakeTensor(data, layout, Arch.PositionL1)
 
 
+def _overreach(layout: tla.Layout, kind: dtypes.DType) -> int:
+    """The bytes past a matrix's end that a load may read, because it transposes whole squares."""
+    if layout.name not in NAMES or kind is dtypes.float8_e8m0:
+        return 0
+    # The worst square starts at the last fractal.
+    last = [inside * (count - 1) + square_side(kind) - 1 for inside, count in layout.shape()]
+    return kind.nbytes(layout(last) + 1 - layout.size)
+
+
 def _in_l0(position: asc.TPosition, layout: tla.Layout, count: int) -> asc.LocalTensor:
     rows, cols = layout.originShape()
-    side = square_side(asc.DataType(layout.dtype))
+    side = square_side(dtypes.dtype(layout.dtype))
     size = layout.size * (count - 1) + round_up(rows, side) * round_up(cols, side)
     return asc.LocalTensor(layout.dtype, position, 0, size)
 
