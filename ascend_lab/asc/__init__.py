@@ -3,7 +3,7 @@
 # ruff: noqa: F403
 from typing import Any
 
-from . import adv, enums, lib, missing, pipe, runtime, structs, tensors, values
+from . import adv, enums, lib, missing, pipe, runtime, structs, tensor_info, tensors, values
 from .basic import (
     copies,
     cube,
@@ -30,6 +30,7 @@ from .enums import *
 from .pipe import *
 from .runtime.jit import jit
 from .structs import *
+from .tensor_info import *
 from .tensors import *
 from .values import *
 
@@ -46,6 +47,7 @@ __all__ += pipe.__all__
 __all__ += structs.__all__
 __all__ += sync.__all__
 __all__ += system.__all__
+__all__ += tensor_info.__all__
 __all__ += tensors.__all__
 __all__ += values.__all__
 __all__ += vector.__all__

@@ -1,19 +1,22 @@
 """Addresses and tensors: typed windows on GM and on a core's buffers."""
 
 import operator
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from ..hardware import DType, dtypes
+from ..hardware.pipes import CoreKind, Pipe
 from ..hardware.units import size_text
 from ..machine.auto_sync import AutoSync
 from ..machine.core import Core, current_core
 from ..machine.findings import Fault
 from ..machine.instruction import Instruction
 from ..machine.isa import scalar
+from ..machine.polling import after_scalar_read
 from ..machine.regions import Operand
 from ..machine.trace import Event
 from ..tiling import Int
 from .enums import MEMORY_AT, TPosition
+from .tensor_info import CacheMode, CacheRwMode, ShapeInfo
 from .values import as_scalar, scalar_bytes
 
 __all__ = ["GlobalAddress", "GlobalTensor", "LocalTensor"]
@@ -69,14 +72,33 @@ class GlobalAddress:
         return f"GlobalAddress({self.dtype}, {f'{self.space} + {self.byte} B' if self.space else hex(self.byte)})"
 
 
+class Owner(Protocol):
+    """The buffer that a tensor was handed out from."""
+
+    address: int
+    size: int
+
+    def check_use(self) -> None: ...
+
+
 class BaseTensor:
     """What both kinds of tensor can do. `tensor[n:]` is the same tensor from element n on."""
 
+    shape: Any = None
     _operand: Operand | None = None
+    _dtype: DType | None = None
+    _buffer: Owner | None = None
+    _shape_info = ShapeInfo()
 
     @property
     def operand(self) -> Operand:
-        """The tensor as an instruction sees it."""
+        """The tensor as an instruction sees it. Asking counts as a use of its bytes."""
+        if self._buffer is not None:
+            self._buffer.check_use()
+        return self._window
+
+    @property
+    def _window(self) -> Operand:
         if self._operand is None:
             raise Fault(
                 "buffer-misuse",
@@ -88,7 +110,7 @@ class BaseTensor:
 
     @property
     def dtype(self) -> DType:
-        return self.operand.dtype
+        return self._dtype if self._operand is None and self._dtype else self._window.dtype
 
     def __getitem__(self, index: Any) -> Self:
         if not isinstance(index, slice) or index.stop is not None or index.step is not None:
@@ -97,7 +119,7 @@ class BaseTensor:
                 f"a tensor is indexed with {index!r}",
                 "A tensor is only a start address: write tensor[offset:], or get_value(i) for one element.",
             )
-        operand = self.operand
+        operand = self._window
         return self._with(operand.at(_bytes_of("an offset", index.start or 0, operand.dtype)))
 
     def __call__(self, index: int) -> float:
@@ -105,7 +127,7 @@ class BaseTensor:
 
     def get_size(self) -> int:
         """The elements from here to the tensor's end; 0 if it was given no size."""
-        operand = self.operand
+        operand = self._window
         return Int(
             0 if operand.limit is None else (operand.limit - operand.address) * 8 // operand.dtype.bits
         )
@@ -122,8 +144,7 @@ class BaseTensor:
         if raw.size < element.dtype.sizeof():
             raw = scalar_bytes(-1, dtypes.int64)[: element.dtype.sizeof()]
         value = as_scalar(element.dtype.decode(raw)[0], element.dtype)
-        if element.memory == "GM":
-            core.launch.scheduler.give_way(core)
+        after_scalar_read(core, instruction, raw.tobytes())
         return value
 
     def set_value(self, index: int, value: float) -> None:
@@ -132,6 +153,16 @@ class BaseTensor:
         _issue_scalar(
             current_core(), scalar.store(element, data=scalar_bytes(value, element.dtype).tobytes())
         )
+
+    def set_shape_info(self, shape_info: ShapeInfo) -> None:
+        if not isinstance(shape_info, ShapeInfo):
+            raise Fault(
+                "bad-parameter", f"shape_info is a {type(shape_info).__name__}", "Pass an asc.ShapeInfo."
+            )
+        self._shape_info = shape_info
+
+    def get_shape_info(self) -> ShapeInfo:
+        return self._shape_info
 
     def _with(self, operand: Operand) -> Self:
         view = object.__new__(type(self))
@@ -177,6 +208,17 @@ class GlobalTensor(BaseTensor):
         address.space = operand.space
         return address
 
+    def set_l2_cache_hint(
+        self, mode: CacheMode = CacheMode.CACHE_MODE_NORMAL, rw_mode: CacheRwMode = CacheRwMode.RW
+    ) -> None:
+        """Say whether its traffic should pass through L2. No value depends on that, and our clock ignores it."""
+        if not isinstance(mode, CacheMode) or not isinstance(rw_mode, CacheRwMode):
+            raise Fault(
+                "bad-parameter",
+                f"the hint is {mode!r}, {rw_mode!r}",
+                "Pass an asc.CacheMode and an asc.CacheRwMode.",
+            )
+
     def get_value(self, offset: int) -> float:
         return super().get_value(offset)
 
@@ -187,11 +229,14 @@ class GlobalTensor(BaseTensor):
 class LocalTensor(BaseTensor):
     """A window on one of the core's buffers: `tile_size` elements from byte `addr` of the buffer at `pos`."""
 
+    _tag = 0
+
     def __init__(
         self, dtype: Any = None, pos: TPosition | None = None, addr: int = 0, tile_size: int = 0
     ) -> None:
         self.position = pos
         if dtype is None or pos is None:
+            self._dtype = None if dtype is None else dtypes.dtype(dtype)
             return
         kind, addr = dtypes.dtype(dtype), whole_number("addr", addr)
         if not isinstance(pos, TPosition) or pos not in MEMORY_AT:
@@ -211,19 +256,77 @@ class LocalTensor(BaseTensor):
             )
         self._operand = Operand(memory, addr, kind, addr + size if size else None)
 
+    @classmethod
+    def _on(cls, operand: Operand, position: TPosition, buffer: Owner) -> "LocalTensor":
+        tensor = cls()
+        tensor._operand, tensor.position, tensor._buffer = operand, position, buffer
+        return tensor
+
     def reinterpret_cast(self, dtype: Any) -> "LocalTensor":
         """The same bytes, seen as another type."""
-        return self._with(self.operand._replace(dtype=dtypes.dtype(dtype)))
+        return self._with(self._window._replace(dtype=dtypes.dtype(dtype)))
 
     def get_length(self) -> int:
         """The size in bytes."""
         return Int(self.dtype.nbytes(self.get_size()))
 
     def get_phy_addr(self, offset: int = 0) -> int:
-        return Int(self[offset:].operand.address)
+        return Int(self[offset:]._window.address)
 
     def get_position(self) -> TPosition | None:
         return self.position
+
+    def set_size(self, size: int = 0) -> None:
+        """Make it `size` elements long."""
+        self.set_buffer_len(self.dtype.nbytes(whole_number("size", size)))
+
+    def set_buffer_len(self, data_len: int) -> None:
+        """Make it `data_len` bytes long."""
+        window, buffer = self._window, self._buffer
+        end = window.address + whole_number("data_len", data_len)
+        if end < window.address or (buffer is not None and end > buffer.address + buffer.size):
+            raise Fault(
+                "out-of-bounds",
+                f"a length of {data_len} bytes does not fit the tensor's buffer",
+                "Setting a size allocates nothing. Ask for more in init_buffer.",
+            )
+        self._operand = window._replace(limit=end)
+
+    def set_addr_with_offset(self, src: "LocalTensor", offset: int) -> None:
+        """Point it at element `offset` of `src`."""
+        kind = self._dtype if self._operand is None else self.dtype
+        self._operand = src[offset:]._window._replace(dtype=kind or src.dtype)
+        self.position, self._buffer = src.position, src._buffer
+
+    def set_user_tag(self, tag: int = 0) -> None:
+        """Attach a number, which stays with the buffer on its way through a queue."""
+        vars(self._buffer or self)["_tag"] = whole_number("tag", tag)
+
+    def get_user_tag(self) -> int:
+        return Int(getattr(self._buffer or self, "_tag", 0))
+
+    def print(self, data_len: int | None = None) -> None:
+        """Print the first elements, one 32 B block to a line."""
+        raw = self._snapshot(self.get_size() if data_len is None else whole_number("data_len", data_len))
+        for start in range(0, 0 if raw is None else raw.size, 32):
+            print(f"{start // 32:04} :", *self.dtype.decode(raw[start : start + 32]))
+
+    def to_file(self, file_name: str) -> None:
+        """Write its bytes to a file."""
+        if (raw := self._snapshot(self.get_size())) is not None:
+            raw.tofile(file_name)
+
+    def _snapshot(self, count: int) -> Any:
+        """Its bytes once all earlier writes have landed, or None on a core without this memory. Orders nothing."""
+        core, window = current_core(), self.operand
+        if (window.memory == "UB") != (core.id.kind is CoreKind.AIV):
+            return None
+        region = window.region(window.dtype.nbytes(count))
+        for event in core.state(AutoSync).dependencies([region], []):
+            core.wait_for(event)
+        if (scalar_work := core.last_issued[Pipe.S]) is not None:
+            core.wait_for(scalar_work)
+        return core.data[window.space][region.low : region.high].copy()
 
 
 def operand_of(tensor: Any, role: str) -> Operand:

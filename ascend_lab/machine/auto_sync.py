@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ..hardware.pipes import Pipe
 from .core import Core
-from .regions import Region
+from .regions import Region, is_gm
 from .trace import Event
 
 
@@ -52,3 +52,29 @@ class AutoSync:
                     for region in regions:
                         self._latest[region.space, written][instruction.pipe, region.low, region.high] = event
         self._seen = len(self._program)
+
+
+class InsertedSync:
+    """pyasc's `insert_sync`. Once a core has this state, each access to its memories waits for earlier ones."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._tracker = core.state(AutoSync)
+        core.issue_hooks.append(self._order)
+
+    def _order(self, event: Event) -> None:
+        core, instruction = self._core, event.instruction
+        reads, writes = (
+            [region for region in regions if not is_gm(region.space)]
+            for regions in (instruction.reads, instruction.writes)
+        )
+        if not reads and not writes:
+            return
+        event.after += tuple(
+            earlier
+            for earlier in self._tracker.dependencies(reads, writes)
+            if earlier not in event.after
+            and (earlier.pipe is not event.pipe or event.pipe not in core.ordered_pipes)
+        )
+        if event.pipe is Pipe.S:
+            core.gate = event

@@ -32,8 +32,9 @@ class Options:
     """Vector cores in each block: 0, 1 or 2."""
     auto_sync: bool = True
     """The compiler's automatic sync: V after V, and the scalar unit against the other pipes."""
-    order: int | None = None
-    """A seed for a random legal order of the instructions. None gives the fixed, least forgiving one."""
+    order: int | str | None = None
+    """A seed for a random legal order of the instructions. None gives the fixed, least forgiving one,
+    and "program" the order in which they are written."""
     progress: Callable[[float], None] | None = None
     """Called now and then with the fraction of the work that is done."""
 
@@ -74,7 +75,8 @@ class Launch:
             self.taint.report(racing)
             if self.options.progress:
                 self.options.progress(1.0)
-            return Run(kernel=name, trace=self.trace, findings=self.findings.sorted(), stopped=stopped)
+            findings, scratch = self.findings.sorted(), frozenset(self.scratch)
+            return Run(kernel=name, trace=self.trace, findings=findings, stopped=stopped, scratch=scratch)
         finally:
             self.taint.forget_origins()
             # Cores and their planes refer to one another; parting them frees megabytes at once.

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from greenlet import getcurrent, greenlet
 
+from .auto_sync import InsertedSync
 from .checker.bounds import apply_past_the_end
 from .core import Core, running_core
 from .trace import Event
@@ -21,6 +22,7 @@ from .trace import Event
 if TYPE_CHECKING:
     from .launch import Launch
 
+AS_WRITTEN = "program"
 _PROGRESS_EVERY = 512
 _OVERTAKING_WINDOW = 4
 
@@ -31,7 +33,10 @@ class Scheduler:
     def __init__(self, launch: "Launch", events: list[Event]) -> None:
         self._launch = launch
         self._events = events
-        self._random = None if launch.options.order is None else random.Random(launch.options.order)
+        self._as_written = launch.options.order == AS_WRITTEN
+        self._random = (
+            None if launch.options.order in (None, AS_WRITTEN) else random.Random(launch.options.order)
+        )
         self._programs: dict[Core, greenlet] = {}
         self._conditions: dict[Core, Callable[[], bool]] = {}
         self._home = getcurrent()
@@ -69,7 +74,7 @@ class Scheduler:
     def run_pipes(self) -> bool:
         """One round over all cores. Says whether any instruction ran."""
         before = len(self._events)
-        cores = self._launch.cores[::-1]
+        cores = self._launch.cores[:: 1 if self._as_written else -1]
         if self._random is None:
             for core in cores:
                 self._advance(core)
@@ -106,6 +111,8 @@ class Scheduler:
                 return
             if self._random is not None:
                 queue = self._random.choice(ready)
+            elif self._as_written:
+                queue = min(ready, key=lambda waiting: waiting[0].issued)
             else:
                 queue = ready[0]
                 for other in ready:
@@ -146,7 +153,7 @@ class Scheduler:
         """The head of a queue, unless a later instruction on the same bytes overtakes it for lack of a barrier."""
         head = queue[0]
         first = head.instruction
-        if not first.settles and first.pipe not in core.ordered_pipes:
+        if not first.settles and first.pipe not in core.ordered_pipes and not self._as_written:
             for later in islice(queue, 1, _OVERTAKING_WINDOW):
                 second = later.instruction
                 if second.takes or later.after or later.gate is not head.gate or second.settles:
@@ -192,6 +199,8 @@ class Scheduler:
 
 def _main(core: Core, program: Callable[[], None]) -> None:
     running_core.set(core)
+    if core.launch.options.insert_sync:
+        core.state(InsertedSync)
     with np.errstate(all="ignore"):
         program()
     for hook in core.exit_hooks:

@@ -22,20 +22,25 @@ class FlagLedger:
         self._core = core
         self._balance: dict[tuple[HardEvent, int], int] = defaultdict(int)
         self._set_at: dict[tuple[HardEvent, int], Site] = {}
+        self._by_queue: dict[tuple[HardEvent, int], bool] = {}
         core.exit_hooks.append(self._report_leftovers)
 
-    def set(self, event: HardEvent, event_id: int, site: Site) -> None:
+    def set(self, event: HardEvent, event_id: int, site: Site, *, by_queue: bool = False) -> None:
         if self._balance[event, event_id] > 0:
+            fix = "Wait first, or use another id."
+            if by_queue or self._by_queue[event, event_id]:
+                fix = "Queues take ids from 0 up, so get yours from pipe.fetch_event_id or alloc_event_id."
             note = Note(
                 "flag-misuse",
                 f"flag {event.name} {event_id} is set again before any wait",
-                "A flag is one bit, so the second set can be lost and a card can hang. Wait first, or use another id.",
+                f"A flag is one bit, so the second set can be lost and a card can hang. {fix}",
             )
             self._core.report(
                 note, site, role="sets it again", related=[(self._set_at[event, event_id], "sets it")]
             )
         self._balance[event, event_id] += 1
         self._set_at[event, event_id] = site
+        self._by_queue[event, event_id] = by_queue
 
     def wait(self, event: HardEvent, event_id: int) -> None:
         self._balance[event, event_id] -= 1

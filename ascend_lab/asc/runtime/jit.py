@@ -24,7 +24,7 @@ MAX_BLOCKS = 4096
 
 # These steer pyasc's compiler and change nothing that a kernel computes.
 _COMPILER_OPTIONS = frozenset(
-    "always_compile auto_sync_log bisheng_options capture_exceptions debug insert_sync ir_multithreading opt_level "  # noqa: SIM905
+    "always_compile auto_sync_log bisheng_options capture_exceptions debug ir_multithreading opt_level "  # noqa: SIM905
     "print_ir_before_all run_passes strip_loc verify_sync".split()
 )
 
@@ -39,10 +39,12 @@ class KernelOptions:
     """Run on the cube cores alone."""
     auto_sync: bool = True
     """Let the compiler order V after V, and the scalar unit against the other pipes."""
+    insert_sync: bool | None = None
+    """Let pyasc order all accesses to a core's memories. By default, on where `LocalTensorAuto` is used."""
     check: str | None = None
     """"raise" on an error finding, or "warn" and go on. By default, what ASCEND_LAB_CHECK says."""
-    order: int | None = None
-    """A seed for another of the orders that the hardware allows."""
+    order: int | str | None = None
+    """A seed for another of the orders that the hardware allows, or "program" for the order as written."""
     progress: Callable[[float], None] | None = None
 
     def updated(self, options: dict[str, Any]) -> "KernelOptions":
@@ -138,6 +140,7 @@ class Kernel:
             cube_cores=cube,
             vector_cores=vector,
             auto_sync=options.auto_sync is not False,
+            insert_sync=options.insert_sync,
             order=options.order,
             progress=options.progress,
         )

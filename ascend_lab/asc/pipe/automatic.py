@@ -1,0 +1,59 @@
+"""`LocalTensorAuto`: the compiler finds the memory and inserts the sync."""
+
+import sys
+from collections.abc import Iterable
+from math import prod
+from types import CodeType, FrameType
+from typing import Any
+
+from ...hardware import dtypes
+from ...machine.auto_sync import InsertedSync
+from ...machine.core import Core, current_core
+from ...machine.regions import Operand
+from ..enums import TPosition
+from ..tensors import LocalTensor, whole_number
+from .buffers import BufferUsage, whole_blocks
+
+CallPath = tuple[tuple[CodeType, int], ...]
+
+
+class _Places(dict[CallPath, range]):
+    """The bytes of each `LocalTensorAuto` in the kernel's text. A loop comes back to the same ones."""
+
+    def __init__(self, core: Core) -> None:
+        super().__init__()
+
+
+def _call_path() -> CallPath:
+    path = []
+    frame: FrameType | None = sys._getframe(2)
+    while frame is not None:
+        path.append((frame.f_code, _call_at(frame)))
+        frame = frame.f_back
+    return tuple(path)
+
+
+def _call_at(frame: FrameType) -> int:
+    """The call that a frame is in, by its line and column: its bytecode offset can change as Python warms up."""
+    for index, position in enumerate(frame.f_code.co_positions()):
+        if index == frame.f_lasti // 2:
+            return hash(position)
+    return frame.f_lineno
+
+
+class LocalTensorAuto(LocalTensor):
+    """A tensor in UB of `shape` elements. Using one turns `insert_sync` on, unless the kernel turned it off."""
+
+    def __init__(self, dtype: Any, shape: int | Iterable[int]) -> None:
+        core, kind = current_core(), dtypes.dtype(dtype)
+        extents = shape if isinstance(shape, Iterable) else (shape,)
+        self.shape = tuple(whole_number("shape", extent) for extent in extents)
+        size = whole_blocks(kind.nbytes(prod(self.shape)))
+        places, path = core.state(_Places), _call_path()
+        if len(places.get(path, ())) < size:
+            start = core.state(BufferUsage).take("UB", size)
+            places[path] = range(start, start + size)
+        self.position = TPosition.VECCALC
+        self._operand = Operand("UB", places[path].start, kind, places[path].start + size)
+        if core.launch.options.insert_sync is None:
+            core.state(InsertedSync)

@@ -1,0 +1,148 @@
+"""Blocks of a core's memories, and the life of each."""
+
+from collections import Counter
+from enum import Enum
+from typing import Any
+
+from ...hardware import dtypes
+from ...hardware.units import size_text
+from ...machine.core import Core
+from ...machine.findings import Fault, Note
+from ...machine.regions import Operand
+from ...machine.sites import Site, kernel_site
+from ..enums import MEMORY_AT, TPosition
+from ..tensors import LocalTensor, whole_number
+from .events import EventIds, Signal
+
+BLOCK_BYTES = 32
+
+
+def memory_at(position: Any) -> str:
+    if not isinstance(position, TPosition) or position not in MEMORY_AT:
+        raise Fault(
+            "bad-parameter",
+            f"no buffer can lie at position {getattr(position, 'name', position)}",
+            f"Choose one of {', '.join(known.name for known in MEMORY_AT)}.",
+        )
+    return MEMORY_AT[position]
+
+
+def whole_blocks(length: Any) -> int:
+    """A length in bytes, rounded up as every allocator of the chip rounds it."""
+    size = whole_number("len", length)
+    if size <= 0:
+        raise Fault(
+            "bad-parameter",
+            f"a buffer is given {size} bytes",
+            "Give its length in bytes: the elements times dtype.sizeof(). Did a division round down to 0?",
+        )
+    return size + -size % BLOCK_BYTES
+
+
+def check_room(owner: str, capacity: int, used: int, size: int) -> None:
+    if used + size > capacity:
+        raise Fault(
+            "capacity",
+            f"{owner} holds {size_text(capacity)}; {size_text(used)} are taken, and this asks for "
+            f"{size_text(size)} more",
+            "A card would run past the end. Use smaller tiles or fewer buffers: double buffering takes twice "
+            "the room.",
+        )
+
+
+class BufferUsage(Counter[str]):
+    """The bytes of each memory that the core's `TPipe` has handed out, from address 0 on."""
+
+    def __init__(self, core: Core) -> None:
+        super().__init__()
+        self._capacity = core.arch.memory
+
+    def take(self, memory: str, size: int) -> int:
+        """The address of `size` more bytes."""
+        address = self[memory]
+        check_room(memory, self._capacity[memory], address, size)
+        self[memory] += size
+        return address
+
+
+class State(Enum):
+    FREE = "free"
+    HELD = "held by the kernel"
+    QUEUED = "in the queue"
+    PLAIN = "a TBuf's"
+    GONE = "taken back"
+
+
+class Buffer:
+    """One block of a queue, or a `TBuf`'s only one."""
+
+    def __init__(self, core: Core, position: TPosition, address: int, size: int, state: State) -> None:
+        self._core = core
+        self.position = position
+        self.address = address
+        self.size = size
+        self.state = state
+        self.site: Site = kernel_site()
+        """The line that put it in this state."""
+        self.signal: Signal | None = None
+        self.blamed = False
+        """Whether a finding already covers its stay in the queue."""
+
+    def tensor(self, dtype: Any, offset: int = 0, size: int | None = None) -> LocalTensor:
+        start = self.address + offset
+        end = start + (self.size if size is None else size)
+        operand = Operand(MEMORY_AT[self.position], start, dtypes.dtype(dtype), end)
+        return LocalTensor._on(operand, self.position, self)
+
+    def enter(self, state: State, site: Site) -> None:
+        self.state, self.site, self.blamed = state, site, False
+
+    def wait(self, site: Site) -> None:
+        """Wait for the flag that came with its last enque or free_tensor, if there is one."""
+        if self.signal is not None:
+            self._core.state(EventIds).receive(self.signal, site)
+            self.signal = None
+
+    def check_use(self) -> None:
+        """An instruction is about to touch it."""
+        if self.state is State.FREE:
+            self.complain(
+                "a tensor is used after free_tensor",
+                "The queue may already be filling this buffer with the next tile. Move free_tensor below the "
+                "tensor's last use.",
+                "frees it",
+            )
+        elif self.state is State.QUEUED:
+            self.blamed = True
+            self.complain(
+                "a tensor is used while it is still in its queue",
+                "enque only sets a flag; deque is what makes the next pipe wait for it. Without that, one pipe "
+                "reads the buffer while the other still writes it. Fill the tensor before enque, and take it "
+                "out with deque before you use it.",
+                "puts it in the queue",
+            )
+        elif self.state is State.GONE:
+            self.complain(
+                "a tensor is used after its memory was taken back",
+                "These bytes may belong to another buffer by now. Call init_buffer again and take a new tensor.",
+                "takes it back",
+            )
+
+    def complain(self, what: str, advice: str, earlier_role: str, role: str = "uses it") -> None:
+        self._core.report(Note("buffer-misuse", what, advice), role=role, related=[(self.site, earlier_role)])
+
+    def retire(self, site: Site, when: str) -> None:
+        """Its owner takes it back."""
+        if self.state is State.HELD:
+            advice = (
+                "Its queue can never use this buffer again. Call free_tensor after the tensor's last use."
+            )
+            self._core.report(
+                Note("buffer-misuse", f"a tensor is never freed before {when}", advice), self.site
+            )
+        elif self.state is State.QUEUED and not self.blamed:
+            advice = "Its flag stays set, and the next kernel would not wait. Match each enque with a deque."
+            note = Note("buffer-misuse", f"a tensor is still in its queue when {when}", advice)
+            self._core.report(note, self.site)
+        self.wait(site)
+        self.enter(State.GONE, site)

@@ -1,0 +1,75 @@
+"""The event ids that a core's `TPipe` lends to its queues and to the kernel."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from ...hardware.pipes import Pipe
+from ...machine.core import Core
+from ...machine.findings import Fault
+from ...machine.isa import sync
+from ...machine.sites import Site
+from ..basic.sync import EVENT_IDS, FlagLedger
+from ..enums import HardEvent
+
+Route = tuple[Pipe, Pipe]
+"""The pipe that sets a flag, and the pipe that waits for it."""
+
+
+class Signal(NamedTuple):
+    """A flag that a queue has set and not yet waited for."""
+
+    route: Route
+    id: int
+
+
+def route_of(event: HardEvent) -> Route:
+    if not isinstance(event, HardEvent):
+        raise Fault(
+            "flag-misuse", f"the event is {event!r}", "Pass an asc.HardEvent, such as HardEvent.MTE2_V."
+        )
+    source, target = event.name.split("_")
+    return Pipe[source], Pipe[target]
+
+
+def name_of(route: Route) -> str:
+    return f"{route[0].name}_{route[1].name}"
+
+
+class EventIds:
+    """Lends the lowest free id, as a card does, so a number written by hand can collide here as it would there."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self.lent: dict[Route, set[int]] = defaultdict(set)
+        self.reserved: dict[Route, set[int]] = defaultdict(set)
+        """The ids that a library keeps for itself."""
+        self.reserved[Pipe.M, Pipe.MTE1] = {0, 1, 2}
+
+    def lowest_free(self, route: Route) -> int:
+        for event_id in range(EVENT_IDS):
+            if event_id not in self.lent[route] and event_id not in self.reserved[route]:
+                return event_id
+        raise Fault(
+            "capacity",
+            f"all {EVENT_IDS} event ids of {name_of(route)} are in use",
+            "Each queue buffer holds one from enque to deque and one from free_tensor to its next alloc_tensor. "
+            "Use fewer buffers at this position, call free_all_event() on a queue that is finished, or give "
+            "ids back with release_event_id.",
+        )
+
+    def lend(self, route: Route) -> int:
+        event_id = self.lowest_free(route)
+        self.lent[route].add(event_id)
+        return event_id
+
+    def send(self, route: Route, site: Site) -> Signal:
+        event_id = self.lend(route)
+        self._core.state(FlagLedger).set(HardEvent[name_of(route)], event_id, site, by_queue=True)
+        self._core.issue(sync.set_flag(source=route[0], target=route[1], event_id=event_id), site)
+        return Signal(route, event_id)
+
+    def receive(self, signal: Signal, site: Site) -> None:
+        route, event_id = signal
+        self._core.state(FlagLedger).wait(HardEvent[name_of(route)], event_id)
+        self._core.issue(sync.wait_flag(source=route[0], target=route[1], event_id=event_id), site)
+        self.lent[route].discard(event_id)

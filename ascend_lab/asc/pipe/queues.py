@@ -1,0 +1,309 @@
+"""Queues, which pass buffers from one pipe to the next, and `TBuf`, which only holds bytes."""
+
+import collections
+from typing import Any
+
+from ...hardware import dtypes
+from ...hardware.pipes import CoreKind, Pipe
+from ...machine.core import current_core
+from ...machine.findings import Fault
+from ...machine.sites import Site, kernel_site
+from ...tiling import Int
+from ..enums import MEMORY_AT, TPosition
+from ..tensors import LocalTensor, whole_number
+from .buffers import BLOCK_BYTES, Buffer, State, memory_at
+from .events import EventIds, Route, name_of
+
+_ROUTES: dict[tuple[str, str], Route] = {
+    ("GM", "UB"): (Pipe.MTE2, Pipe.V),
+    ("UB", "GM"): (Pipe.V, Pipe.MTE3),
+    ("UB", "UB"): (Pipe.MTE2, Pipe.MTE3),
+    ("UB", "L1"): (Pipe.MTE3, Pipe.MTE1),
+    ("GM", "L1"): (Pipe.MTE2, Pipe.MTE1),
+    ("GM", "L0A"): (Pipe.MTE2, Pipe.M),
+    ("GM", "L0B"): (Pipe.MTE2, Pipe.M),
+    ("L1", "L0A"): (Pipe.MTE1, Pipe.M),
+    ("L1", "L0B"): (Pipe.MTE1, Pipe.M),
+    ("L1", "BT"): (Pipe.MTE1, Pipe.M),
+    ("L1", "FB"): (Pipe.MTE1, Pipe.FIX),
+    ("L0C", "GM"): (Pipe.M, Pipe.FIX),
+}
+"""For a way from one memory to another, the pipe that fills a buffer and the pipe that empties it."""
+
+_FILLED_FROM = {
+    TPosition.A2: TPosition.A1,
+    TPosition.B2: TPosition.B1,
+    TPosition.C2: TPosition.C1,
+    TPosition.C2PIPE2GM: TPosition.B1,
+    TPosition.VECCALC: TPosition.VECCALC,
+}
+_OUTSIDE = (TPosition.GM, TPosition.CO2)
+
+
+def _route(src: TPosition, dst: TPosition) -> Route:
+    source, target = ("GM" if end in _OUTSIDE else memory_at(end) for end in (src, dst))
+    if (source, target) not in _ROUTES:
+        raise Fault(
+            "bad-parameter",
+            f"no queue leads from {source} to {target}",
+            f"The ways are {', '.join(' to '.join(way) for way in _ROUTES)}.",
+        )
+    return _ROUTES[source, target]
+
+
+class TQueBind:
+    """A queue for data on its way from `src` to `dst`. `depth` tensors can wait in it; 0 is the in-place form."""
+
+    def __init__(
+        self,
+        src: TPosition = TPosition.VECIN,
+        dst: TPosition = TPosition.VECIN,
+        depth: int = 0,
+        mask: int = 0,
+    ) -> None:
+        self._core = current_core()
+        self._route = _route(src, dst)
+        self.position = src if dst in _OUTSIDE else dst
+        self.depth = whole_number("depth", depth)
+        if self.depth < 0:
+            raise Fault(
+                "bad-parameter", f"a queue's depth is {depth}", "Use 1, or more to enque twice in a row."
+            )
+        home = CoreKind.AIV if MEMORY_AT[self.position] == "UB" else CoreKind.AIC
+        self._is_at_home = self._core.id.kind is home
+        self._adopt([])
+
+    def alloc_tensor(self, dtype: Any = None, tensor: LocalTensor | None = None) -> LocalTensor:
+        """Take a free buffer. The pipe that fills it waits until its last reader is done.
+
+        Given a tensor in place of a dtype, it points that tensor at the buffer.
+        """
+        site, buffers = kernel_site(), self._initialised()
+        turn = buffers[self._cursor :] + buffers[: self._cursor]
+        buffer = next((candidate for candidate in turn if candidate.state is State.FREE), None)
+        if buffer is None:
+            where = dict.fromkeys(f"{held.state.value} since line {held.site.line}" for held in buffers)
+            raise Fault(
+                "buffer-misuse",
+                f"alloc_tensor finds none of the queue's {len(buffers)} buffers free ({'; '.join(where)})",
+                "A card would look for one for ever. Call free_tensor on each tensor after its last use, or "
+                "give the queue more buffers in init_buffer.",
+            )
+        self._cursor = (buffers.index(buffer) + 1) % len(buffers)
+        buffer.wait(site)
+        buffer.enter(State.HELD, site)
+        return _hand_out(buffer, dtype, tensor)
+
+    def enque(
+        self,
+        tensor: LocalTensor,
+        src_user_pos: TPosition | None = None,
+        dst_user_pos: TPosition | None = None,
+    ) -> bool:
+        """Pass a filled tensor on: set a flag behind the work of the pipe that fills it."""
+        site, buffer = kernel_site(), self._own(tensor, "enque")
+        if buffer.state is not State.HELD:
+            buffer.complain(
+                f"enque is given a tensor that is {'already in the queue' if buffer.state is State.QUEUED else 'freed'}",
+                "A buffer goes round in one order: alloc_tensor, enque, deque, free_tensor.",
+                "gives it up",
+                "enques it",
+            )
+            if buffer.state is State.QUEUED:
+                return False
+            buffer.wait(site)
+        if not self.vacant_in_que():
+            raise Fault(
+                "capacity",
+                f"enque on a full queue of depth {self.depth}",
+                "A card would lose a tensor. Take one out with deque first, or make the queue deeper: the depth "
+                "is the number of enque calls in a row.",
+            )
+        self._send(buffer, self._chosen(src_user_pos, dst_user_pos), site)
+        buffer.enter(State.QUEUED, site)
+        self._waiting.append(buffer)
+        return True
+
+    def deque(
+        self,
+        dtype: Any = None,
+        src_user_pos: TPosition | None = None,
+        dst_user_pos: TPosition | None = None,
+        tensor: LocalTensor | None = None,
+    ) -> LocalTensor:
+        """Take the oldest tensor out. The pipe that uses it waits for the flag of its `enque`."""
+        site = kernel_site()
+        self._initialised()
+        if not self._waiting:
+            raise Fault(
+                "buffer-misuse",
+                "deque on an empty queue",
+                "deque does not wait for a later enque: a card would hand out a stray address. Call enque first, "
+                "on this same queue and on every path that leads here.",
+            )
+        buffer = self._waiting.popleft()
+        route = self._chosen(src_user_pos, dst_user_pos)
+        if buffer.signal is not None and buffer.signal.route != route:
+            buffer.complain(
+                f"deque waits for {name_of(route)}, but the enque set {name_of(buffer.signal.route)}",
+                "A card would hang. Give enque and deque the same two positions.",
+                "sets one flag",
+                "waits for another",
+            )
+        buffer.wait(site)
+        buffer.enter(State.HELD, site)
+        return _hand_out(buffer, dtype, tensor)
+
+    def free_tensor(self, tensor: LocalTensor) -> None:
+        """Give a buffer back: set a flag behind the work of the pipe that read it."""
+        site, buffer = kernel_site(), self._own(tensor, "free_tensor")
+        if buffer.state is State.FREE:
+            buffer.complain(
+                "a tensor is freed twice",
+                "The second call sets a flag that nothing waits for, and loses an event id. Free it once.",
+                "frees it",
+                "frees it again",
+            )
+            return
+        if buffer.state is State.QUEUED:
+            if not buffer.blamed:
+                buffer.complain(
+                    "a tensor is freed while it is still in its queue",
+                    "Nothing has waited for the flag that enque set. Take the tensor out with deque first.",
+                    "puts it in the queue",
+                    "frees it",
+                )
+            self._waiting.remove(buffer)
+            buffer.wait(site)
+        self._send(buffer, (self._route[1], self._route[0]), site)
+        buffer.enter(State.FREE, site)
+
+    def free_all_event(self) -> None:
+        """Wait for the flags of all freed buffers, so that other queues can have their event ids."""
+        for buffer in self._buffers:
+            if buffer.state is State.FREE:
+                buffer.wait(kernel_site())
+            elif buffer.state is not State.GONE:
+                buffer.complain(
+                    f"free_all_event is called while a tensor is {buffer.state.value}",
+                    "It is for a queue that is finished. Deque and free every tensor first.",
+                    "leaves it there",
+                    "gives up the queue's flags",
+                )
+
+    def get_tensor_count_in_que(self) -> int:
+        return Int(len(self._waiting))
+
+    def has_tensor_in_que(self) -> bool:
+        return bool(self._waiting)
+
+    def has_idle_buffer(self) -> bool:
+        return any(buffer.state is State.FREE for buffer in self._buffers)
+
+    def vacant_in_que(self) -> bool:
+        return not self.depth or len(self._waiting) < self.depth
+
+    def _adopt(self, buffers: list[Buffer]) -> None:
+        self._buffers = buffers
+        self._waiting: collections.deque[Buffer] = collections.deque()
+        self._cursor = 0
+
+    def _initialised(self) -> list[Buffer]:
+        if not self._buffers or self._buffers[0].state is State.GONE:
+            since = f" since line {self._buffers[0].site.line} took it back" if self._buffers else ""
+            raise Fault(
+                "buffer-misuse",
+                f"this {type(self).__name__} has no memory{since}",
+                "On a card its tensors would point anywhere. Give it memory with pipe.init_buffer first.",
+            )
+        return self._buffers
+
+    def _own(self, tensor: Any, call: str) -> Buffer:
+        buffer = getattr(tensor, "_buffer", None)
+        if not isinstance(buffer, Buffer) or buffer not in self._initialised():
+            origin = "that no queue handed out"
+            if isinstance(buffer, Buffer) and buffer.state is not State.PLAIN:
+                origin = f"of another queue, at {buffer.position.name}"
+                origin = "whose memory was taken back" if buffer.state is State.GONE else origin
+            raise Fault(
+                "buffer-misuse",
+                f"{call} on a queue at {self.position.name} is given a tensor {origin}",
+                "A queue keeps the flags of its own buffers only. Pass what its alloc_tensor or deque returned.",
+            )
+        return buffer
+
+    def _chosen(self, src: TPosition | None, dst: TPosition | None) -> Route:
+        if src is None or dst is None:
+            return self._route
+        route = _route(src, dst)
+        if Pipe.V not in route or MEMORY_AT[self.position] != "UB":
+            raise Fault(
+                "bad-parameter",
+                f"a queue at {self.position.name} is asked to go from {src.name} to {dst.name}",
+                "Only a queue in UB takes positions here: GM to VECIN or VECOUT, or one of these to GM.",
+            )
+        return route
+
+    def _send(self, buffer: Buffer, route: Route, site: Site) -> None:
+        if self._is_at_home:
+            buffer.signal = self._core.state(EventIds).send(route, site)
+
+
+def _hand_out(buffer: Buffer, dtype: Any, tensor: LocalTensor | None) -> LocalTensor:
+    target = dtype if isinstance(dtype, LocalTensor) else tensor
+    if target is None:
+        return buffer.tensor(dtype)
+    vars(target).update(vars(buffer.tensor(target.dtype)))
+    return target
+
+
+class TQue(TQueBind):
+    """A queue whose position decides its two pipes: MTE2 to V for VECIN, V to MTE3 for VECOUT, and so on."""
+
+    def __init__(self, pos: TPosition = TPosition.VECIN, depth: int = 1) -> None:
+        memory_at(pos)
+        if pos in (TPosition.VECOUT, TPosition.CO1):
+            super().__init__(pos, TPosition.GM, depth)
+        else:
+            super().__init__(_FILLED_FROM.get(pos, TPosition.GM), pos, depth)
+
+
+class TBuf(TQue):
+    """Scratch memory. It sets no flags, so it orders nothing."""
+
+    def __init__(self, pos: TPosition = TPosition.VECCALC) -> None:
+        super().__init__(pos, 0)
+
+    def get(self, dtype: Any, len: int | None = None, shape: Any = None) -> LocalTensor:
+        """The whole buffer, or its first `len` elements."""
+        whole = len is None or isinstance(len, tuple | list)
+        tensor = (
+            super()._initialised()[0].tensor(dtype) if whole else self.get_with_offset(len or 0, 0, dtype)
+        )
+        tensor.shape = len if isinstance(len, tuple | list) else shape
+        return tensor
+
+    def get_with_offset(self, size: int, buf_offset: int, dtype: Any) -> LocalTensor:
+        """`size` elements, from byte `buf_offset` on."""
+        buffer, offset = super()._initialised()[0], whole_number("buf_offset", buf_offset)
+        length = dtypes.dtype(dtype).nbytes(whole_number("size", size))
+        if offset % BLOCK_BYTES:
+            raise Fault(
+                "misaligned",
+                f"buf_offset is {offset} bytes",
+                f"Instructions address a buffer in blocks of {BLOCK_BYTES} B. Round the offset up to one.",
+            )
+        if min(offset, length) < 0 or offset + length > buffer.size:
+            raise Fault(
+                "out-of-bounds",
+                f"{length} bytes from byte {offset} do not fit a TBuf of {buffer.size} bytes",
+                "They would lie in the next buffer. Here the size counts elements; in init_buffer it counts bytes.",
+            )
+        return buffer.tensor(dtype, offset, length + -length % BLOCK_BYTES)
+
+    def _initialised(self) -> list[Buffer]:
+        raise Fault(
+            "buffer-misuse",
+            "a TBuf is used as a queue",
+            "A TBuf has no flags. Take its tensor with get(dtype) and never free it, or use a TQue.",
+        )

@@ -1,0 +1,212 @@
+"""`TPipe`, the keeper of a core's buffers and event ids, and the pools that it can split off."""
+
+from typing import Any
+
+from ...machine.core import Core, current_core
+from ...machine.findings import Fault, Note
+from ...machine.sites import Site, kernel_site
+from ...tiling import Int
+from ..basic.atomics import AtomicMode
+from ..basic.sync import barrier
+from ..enums import HardEvent, TPosition
+from ..tensors import whole_number
+from .buffers import Buffer, BufferUsage, State, check_room, memory_at, whole_blocks
+from .events import EventIds, route_of
+from .queues import TBuf, TQueBind
+
+MAX_BUFFERS = 64
+
+
+class _Keeper:
+    """What `TPipe` and `TBufPool` share: they cut memory into buffers and pools."""
+
+    def __init__(self, max_buffers: int) -> None:
+        self._core = current_core()
+        self._max_buffers = max_buffers
+        self._buffers: list[Buffer] = []
+        self._pools: list[TBufPool] = []
+
+    def init_buffer(
+        self,
+        que: TQueBind | None = None,
+        num: int | None = None,
+        len: int | None = None,
+        *,
+        buf: TBuf | None = None,
+    ) -> bool:
+        """Give a queue `num` buffers of `len` bytes, or a `TBuf` its bytes. Lengths round up to 32."""
+        owner = que if buf is None else buf
+        length: Any
+        if isinstance(owner, TBuf) and (num is None) != (len is None):
+            count, length, state = 1, num if len is None else len, State.PLAIN
+        elif isinstance(owner, TQueBind) and not isinstance(owner, TBuf) and None not in (num, len):
+            count, length, state = whole_number("num", num), len, State.FREE
+        else:
+            raise Fault(
+                "bad-parameter",
+                f"these arguments of init_buffer do not fit a {type(owner).__name__}",
+                "Write init_buffer(que, buffers, bytes_each) for a queue and init_buffer(buf, bytes) for a TBuf.",
+            )
+        self._check_count(count)
+        size = whole_blocks(length)
+        start = self._take(memory_at(owner.position), count * size)
+        made = [Buffer(self._core, owner.position, start + i * size, size, state) for i in range(count)]
+        owner._adopt(made)
+        self._buffers += made
+        return True
+
+    def init_buf_pool(self, buf_pool: "TBufPool", len: int = 0, share_buf: "TBufPool | None" = None) -> bool:
+        """Give a pool `len` bytes of its own, or the same bytes as the pool `share_buf`."""
+        if not isinstance(buf_pool, TBufPool) or not isinstance(share_buf, TBufPool | None):
+            raise Fault(
+                "bad-parameter", "init_buf_pool is not given a TBufPool", "For a queue, use init_buffer."
+            )
+        size = whole_blocks(len)
+        if share_buf is None:
+            start = self._take(buf_pool._memory, size)
+        else:
+            shared = share_buf._span_in(buf_pool._memory)
+            check_room("the shared pool", shared.stop - shared.start, 0, size)
+            start = shared.start
+        buf_pool._span, buf_pool._used = range(start, start + size), 0
+        self._pools.append(buf_pool)
+        return True
+
+    def _check_count(self, count: int) -> None:
+        if count < 1:
+            raise Fault(
+                "bad-parameter", f"num is {count}", "A queue needs 1 buffer, or 2 for double buffering."
+            )
+        if (total := len(self._buffers) + count) > self._max_buffers:
+            raise Fault(
+                "capacity",
+                f"this {type(self).__name__} has records for {self._max_buffers} buffers, and this makes {total}",
+                "num counts buffers and comes before the length. Use fewer, or reset() between two phases.",
+            )
+
+    def _take(self, memory: str, size: int) -> int:
+        raise NotImplementedError
+
+    def _take_back(self, site: Site, when: str) -> None:
+        for buffer in self._buffers:
+            buffer.retire(site, when)
+        for pool in self._pools:
+            pool._take_back(site, when)
+            pool._span = None
+        self._buffers.clear()
+        self._pools.clear()
+
+
+class _Pipes:
+    """The core's `TPipe` objects, the newest last."""
+
+    def __init__(self, core: Core) -> None:
+        self.made: list[TPipe] = []
+
+
+class TPipe(_Keeper):
+    """Hands out the core's buffers and event ids. A kernel has one."""
+
+    def __init__(self) -> None:
+        super().__init__(MAX_BUFFERS)
+        self.used = self._core.state(BufferUsage)
+        made, site = self._core.state(_Pipes).made, kernel_site()
+        if made and made[-1]._buffers:
+            advice = "Both would hand out the same bytes. Pass the first one around, or call get_tpipe_ptr()."
+            self._core.report(
+                Note("call-order", "a second TPipe is made while the first has buffers", advice)
+            )
+        made.append(self)
+        self._core.exit_hooks.insert(0, lambda: self._take_back(site, "the kernel ends"))
+
+    def init(self) -> None:
+        """Start again after `destroy`."""
+        self._clear("the TPipe starts again")
+
+    def reset(self) -> None:
+        """Take back all buffers and event ids, and turn atomic stores off."""
+        self._clear("the TPipe is reset")
+        self._core.state(AtomicMode).operation = None
+
+    def destroy(self) -> None:
+        """Take everything back, and wait until all pipes are idle."""
+        self._clear("the TPipe is destroyed")
+        barrier(self._core, None)
+
+    def alloc_event_id(self, event: HardEvent = HardEvent.V_S) -> int:
+        """An id that no queue will use until `release_event_id`."""
+        return Int(self._core.state(EventIds).lend(route_of(event)))
+
+    def fetch_event_id(self, event: HardEvent = HardEvent.V_S) -> int:
+        """An id that is free now, for a set_flag with its wait_flag right behind it."""
+        return Int(self._core.state(EventIds).lowest_free(route_of(event)))
+
+    def release_event_id(self, id: int, event: HardEvent = HardEvent.V_S) -> None:
+        lent = self._core.state(EventIds).lent[route_of(event)]
+        if whole_number("id", id) not in lent:
+            advice = "Release an id once, with the event that alloc_event_id was given."
+            self._core.report(
+                Note("flag-misuse", f"id {id} of {event.name} is released but not allocated", advice)
+            )
+        lent.discard(int(id))
+
+    def get_base_addr(self, logic_pos: TPosition | None = None) -> int:
+        """The address at which a position's memory starts."""
+        memory_at(logic_pos)
+        return Int(0)
+
+    def _take(self, memory: str, size: int) -> int:
+        return self.used.take(memory, size)
+
+    def _clear(self, when: str) -> None:
+        self._take_back(kernel_site(), when)
+        self.used.clear()
+        self._core.state(EventIds).lent.clear()
+
+
+class TBufPool(_Keeper):
+    """A share of UB or L1 for up to `buf_id_size` buffers, which can be reset and used again by itself."""
+
+    def __init__(self, pos: TPosition, buf_id_size: int = 4) -> None:
+        super().__init__(whole_number("buf_id_size", buf_id_size))
+        self._memory = memory_at(pos)
+        if self._memory not in ("UB", "L1"):
+            raise Fault(
+                "bad-parameter", f"a TBufPool cannot lie in {self._memory}", "Choose a position in UB or L1."
+            )
+        self._span: range | None = None
+        self._used = 0
+
+    def reset(self) -> None:
+        """Take back its buffers. The pool keeps its memory."""
+        self._take_back(kernel_site(), "its pool is reset")
+        self._used = 0
+
+    def _span_in(self, memory: str) -> range:
+        if self._span is None:
+            raise Fault(
+                "buffer-misuse",
+                "this TBufPool has no memory",
+                "On a card its buffers would point anywhere. Call pipe.init_buf_pool(pool, bytes) first.",
+            )
+        if memory != self._memory:
+            raise Fault(
+                "buffer-misuse",
+                f"a pool in {self._memory} is asked for bytes of {memory}",
+                "A pool serves one memory. Give the pool and its queues positions in the same one.",
+            )
+        return self._span
+
+    def _take(self, memory: str, size: int) -> int:
+        span = self._span_in(memory)
+        check_room("the pool", len(span), self._used, size)
+        self._used += size
+        return span.start + self._used - size
+
+
+def get_tpipe_ptr() -> TPipe:
+    """The kernel's `TPipe`."""
+    made = current_core().state(_Pipes).made
+    if not made:
+        raise Fault("call-order", "get_tpipe_ptr finds no TPipe", "Make one first, with pipe = asc.TPipe().")
+    return made[-1]

@@ -1,0 +1,78 @@
+"""What a tensor can say about itself. None of it changes what an instruction does."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from math import prod
+
+from ..machine.findings import Fault
+from ..tiling import Int
+
+__all__ = ["CacheMode", "CacheRwMode", "DataFormat", "ShapeInfo", "TensorShape", "get_shape_size"]
+
+MAX_DIMENSIONS = 8
+
+
+class CacheMode(IntEnum):
+    CACHE_MODE_NORMAL = 0
+    CACHE_MODE_DISABLE = 1
+    CACHE_MODE_LAST = 2
+    CACHE_MODE_PERSISTENT = 4
+
+
+class CacheRwMode(IntEnum):
+    READ = 1
+    WRITE = 2
+    RW = 3
+
+
+class DataFormat(IntEnum):
+    ND = 0
+    NZ = 1
+    NCHW = 2
+    NC1HWC0 = 3
+    NHWC = 4
+
+
+class TensorShape(tuple[int, ...]):
+    """Extents, given one by one or as a sequence."""
+
+    def __new__(cls, *extents: int | Iterable[int]) -> "TensorShape":
+        parts = (extent if isinstance(extent, Iterable) else (extent,) for extent in extents)
+        return super().__new__(cls, (int(size) for part in parts for size in part))
+
+
+class ShapeInfo:
+    """A tensor's shape, and its shape before padding."""
+
+    def __init__(
+        self,
+        shape: Iterable[int] | None = None,
+        original_shape: Iterable[int] | None = None,
+        data_format: DataFormat | None = None,
+    ) -> None:
+        self._shape = TensorShape(() if shape is None else shape)
+        self._original = self._shape if original_shape is None else TensorShape(original_shape)
+        self.data_format = data_format or DataFormat.ND
+        if max(len(self._shape), len(self._original)) > MAX_DIMENSIONS:
+            raise Fault(
+                "bad-parameter", "a shape is too long", f"ShapeInfo holds {MAX_DIMENSIONS} dimensions."
+            )
+
+    def shape(self, dim: int) -> int:
+        return _extent(self._shape, dim)
+
+    def original_shape(self, dim: int) -> int:
+        return _extent(self._original, dim)
+
+
+def _extent(shape: TensorShape, dim: int) -> int:
+    if not 0 <= dim < len(shape):
+        raise Fault(
+            "out-of-bounds", f"the shape {shape} has no dimension {dim}", "Call set_shape_info first."
+        )
+    return Int(shape[dim])
+
+
+def get_shape_size(shape_info: ShapeInfo) -> int:
+    """The product of its extents, or 0 if it has none."""
+    return Int(prod(shape_info._shape) if shape_info._shape else 0)
