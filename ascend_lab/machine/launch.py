@@ -32,6 +32,8 @@ class Options:
     """Vector cores in each block: 0, 1 or 2."""
     auto_sync: bool = True
     """The compiler's automatic sync: V after V, and the scalar unit against the other pipes."""
+    insert_sync: bool | None = None
+    """pyasc's own sync between all accesses to a core's memories. None leaves it to `LocalTensorAuto`."""
     order: int | str | None = None
     """A seed for a random legal order of the instructions. None gives the fixed, least forgiving one,
     and "program" the order in which they are written."""
