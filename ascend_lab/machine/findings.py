@@ -8,7 +8,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from .. import display
 from ..errors import AscendLabError, InputError
+from .evidence import Evidence
 from .sites import Site
 
 if TYPE_CHECKING:
@@ -41,14 +43,15 @@ class Note(NamedTuple):
     what: str
     advice: str
     severity: Severity = "error"
+    evidence: Evidence | None = None
 
 
 class Fault(AscendLabError):
     """Something that would stop a card. Raised inside a kernel, it ends the launch with a finding."""
 
-    def __init__(self, kind: Kind, what: str, advice: str) -> None:
+    def __init__(self, kind: Kind, what: str, advice: str, evidence: Evidence | None = None) -> None:
         super().__init__(f"{what}. {advice}")
-        self.note = Note(kind, what, advice)
+        self.note = Note(kind, what, advice, evidence=evidence)
 
 
 class Place(NamedTuple):
@@ -78,6 +81,7 @@ class Finding:
     count: int = 1
     events: "tuple[Event, ...]" = ()
     """The instructions involved, in the order of the program, for drawing."""
+    evidence: Evidence | None = None
 
     @property
     def file(self) -> str:
@@ -89,11 +93,12 @@ class Finding:
 
     @property
     def message(self) -> str:
-        places = sorted({self.place, *self.related}, key=lambda place: (place.file, place.line))
-        many_files = len({place.file for place in places}) > 1
+        in_order = [*self.related, self.place]
+        files = list(dict.fromkeys(place.file for place in in_order))
+        places = sorted(dict.fromkeys(in_order), key=lambda place: (files.index(place.file), place.line))
         width = max(len(place.text) for place in places)
         lines = [
-            f"  {os.path.basename(place.file) + ' ' if many_files else ''}line {place.line}  "
+            f"  {_file_label(place.file) if len(files) > 1 else ''}line {place.line}  "
             f"{place.text:{width}}   {place.role}".rstrip()
             for place in places
         ]
@@ -116,6 +121,15 @@ class Finding:
 
     def __repr__(self) -> str:
         return self.message
+
+    def _ipython_display_(self) -> None:
+        if not display.show([self]):
+            raise NotImplementedError  # IPython then falls back on repr
+
+
+def _file_label(file: str) -> str:
+    # Jupyter names a cell after a hash of its text, which tells the learner nothing.
+    return "" if "ipykernel_" in file else f"{os.path.basename(file)} "
 
 
 class Findings:
@@ -140,6 +154,7 @@ class Findings:
         finding = self._by_line.get(key)
         if finding is None:
             finding = Finding(note.kind, note.severity, note.what, note.advice, place, [], core, 0, events)
+            finding.evidence = note.evidence
             self._by_line[key] = finding
         finding.count += 1
         for other in (self._place(*pair) for pair in related):
@@ -175,6 +190,7 @@ class KernelError(AscendLabError):
 
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback; the findings already name the learner's lines.
+        display.show(self.findings, messages=False)
         return f"KernelError: {self}".splitlines()
 
 
