@@ -2,10 +2,12 @@
 
 from .buffers import BufferPart, BufferUse, buffer_use
 from .cube_tiling import TCubeTiling
+from .estimator import estimate
 from .geometry import Share, block_order, shares
 from .integers import Int
 from .limits import Limits
 from .planner import plan
+from .prediction import Estimate
 from .problem import Problem
 from .rules import BrokenRule, TilingError, validate
 
@@ -13,6 +15,7 @@ __all__ = [
     "BrokenRule",
     "BufferPart",
     "BufferUse",
+    "Estimate",
     "Int",
     "Limits",
     "Problem",
@@ -21,6 +24,7 @@ __all__ = [
     "TilingError",
     "block_order",
     "buffer_use",
+    "estimate",
     "plan",
     "shares",
     "validate",

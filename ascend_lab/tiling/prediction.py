@@ -1,0 +1,45 @@
+"""What an estimate says."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, repr=False)
+class Estimate:
+    """The time of a product by our model, and where it goes. Times are in µs."""
+
+    time_us: float
+    """From the launch to the end of the last core."""
+    pipe_us: dict[str, float]
+    """The busy time of "S", "MTE2", "MTE1", "M" and "FIX", each a mean over the cores in use."""
+    bottleneck: str
+    """A key of `pipe_us`; "GM" or "L2" for the bandwidth that all cores share; or "launch"."""
+    bytes_moved: dict[str, int]
+    """By all cores: "GM" to and from memory, "L2" through the cache, "L1" into L1, "L0" into L0A and L0B."""
+    flops: int
+    """2 × m × n × k."""
+    peak_tflops: float
+    """The whole chip's cube rate for this input type: the flat part of a roofline."""
+    peak_tb_per_s: dict[str, float]
+    """The rates of "GM" and "L2" that all cores reach together: the slopes of a roofline."""
+    limit: str
+    """One sentence on what limits the time, and what helps."""
+    helpful_fields: tuple[str, ...]
+    """The fields of `TCubeTiling` that `limit` suggests changing."""
+
+    @property
+    def pipe_share(self) -> dict[str, float]:
+        """Each pipe's busy time over `time_us`. Pipes overlap, so the shares may add up to more than 1."""
+        return {pipe: busy / self.time_us for pipe, busy in self.pipe_us.items()}
+
+    @property
+    def tflops(self) -> float:
+        return self.flops / self.time_us / 1e6
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values for JSON."""
+        return {**vars(self), "pipe_share": self.pipe_share, "tflops": self.tflops, "modelled": True}
+
+    def __repr__(self) -> str:
+        pipes = ", ".join(f"{pipe} {share:.0%}" for pipe, share in self.pipe_share.items())
+        return f"{self.time_us:,.1f} µs (modelled); pipes busy: {pipes}\n{self.limit}"
