@@ -252,7 +252,9 @@ def dtype_of(instruction: Instruction, region: Region) -> DType:
 
 
 def _holding(uses: list[Use], region: Region) -> Tile | None:
-    return next((use.tile for use in uses if use.tile.address <= region.low < use.tile.end), None)
+    # A matrix may be read with its padding, but plain bytes hold only what lies inside them.
+    tiles = (use.tile for use in uses if use.tile.address <= region.low < use.tile.end)
+    return next((tile for tile in tiles if tile.layout != "flat" or region.high <= tile.end), None)
 
 
 def _cube_inputs(cube: Mmad, l0a_layout: str) -> list[tuple[Region, Tile]]:
@@ -264,7 +266,8 @@ def _cube_inputs(cube: Mmad, l0a_layout: str) -> list[tuple[Region, Tile]]:
         a = Tile.dense(cube.a.start, cube.a_dtype, l0a_layout, m, cube.k)._replace(
             strides=(down, row, across, 1)
         )
-    return [(cube.a, a), (cube.b, Tile.dense(cube.b.start, cube.b_dtype, "nZ", cube.k, n))]
+    stored_k = min(cube.k, cube.b.shape[-1] * cube.b_dtype.c0)  # a sparse B holds half of its rows
+    return [(cube.a, a), (cube.b, Tile.dense(cube.b.start, cube.b_dtype, "nZ", stored_k, n))]
 
 
 def _written(instruction: Instruction, region: Region) -> Tile | None:

@@ -164,7 +164,7 @@ def _where(positions: np.ndarray) -> str:
         return "outside the matrix"
     low, high = positions.min(axis=0), positions.max(axis=0) + 1
     if np.prod(high - low) != len(positions):
-        return f"{len(positions)} from [{positions[0, 0]}, {positions[0, 1]}] on"
+        return ", ".join(f"[{row}, {col}]" for row, col in positions[:3]) + ", …" * (len(positions) > 3)
     return f"[{', '.join(str(a) if b == a + 1 else f'{a}:{b}' for a, b in zip(low, high, strict=True))}]"
 
 
@@ -183,7 +183,10 @@ def _draw_station(
         row, col = map(int, positions[0])
         card.ring(scene, row, col)
         where += f" = {value_text(contents, tile, row, col)}"
-    elif len(positions):
+    elif len(positions) <= 3:
+        for row, col in positions.tolist():
+            card.ring(scene, row, col)
+    else:
         card.outline(scene, card.mask_of(positions), "ink")
     first = f"{'byte' if len(positions) == 1 else 'from byte'} {int(addresses[0]):,}"
     bottom = card.y + card.h

@@ -36,7 +36,7 @@ class Spot(NamedTuple):
 
 
 class Card(NamedTuple):
-    """Where a tile is drawn. A large one is sampled, at most one element to two pixels."""
+    """Where a tile is drawn. One with more elements than pixels is sampled."""
 
     place: Place
     tile: Tile
@@ -51,7 +51,7 @@ class Card(NamedTuple):
         return cls(place, tile, x, y, max(tile.cols * scale, 20), max(tile.rows * scale, 12))
 
     def samples(self) -> tuple[np.ndarray, np.ndarray]:
-        rows, cols = min(self.tile.rows, int(self.h / 2)), min(self.tile.cols, int(self.w / 2))
+        rows, cols = _sampled(self.tile.rows, self.h), _sampled(self.tile.cols, self.w)
         return (np.arange(rows) * self.tile.rows // rows)[:, None], np.arange(cols) * self.tile.cols // cols
 
     def spot_at(self, x: float, y: float) -> Spot:
@@ -118,6 +118,10 @@ class Card(NamedTuple):
             scene.line([(self.x, self.y + row * down), (self.x + self.w, self.y + row * down)], "paper")
         for col in range(width, tile.cols, width):
             scene.line([(self.x + col * across, self.y), (self.x + col * across, self.y + self.h)], "paper")
+
+
+def _sampled(count: int, pixels: float) -> int:
+    return count if count <= pixels else int(pixels / 2)
 
 
 def clipped(text: str, width: float, size: float, **style: bool) -> str:

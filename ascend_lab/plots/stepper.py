@@ -149,7 +149,10 @@ def _columns(recording: Recording, event: Event, pinned: Spot | None) -> list[li
         if place[0] not in (None, event.core) and place not in touched:
             continue
         tiles = [pinned.tile] if pinned and pinned.place == place else []
-        for tile in atlas.recent(block, place, event.step):
+        recent = list(dict.fromkeys(atlas.recent(block, place, event.step)))
+        # Beside the newest tile, A and B matter more than a second buffer of the same.
+        firsts = (next((t for t in recent if atlas.role(place, t) == role), None) for role in "AB")
+        for tile in (recent[0], *filter(None, firsts), *recent):
             if len(tiles) == _MOST_TILES.get(place[1], 1):
                 break
             if all(tile.end <= other.address or other.end <= tile.address for other in tiles):

@@ -71,6 +71,7 @@ class FollowView(View):
     ) -> None:
         self.model = as_model(model)
         self.element = Element(self.model)
+        self._drawn_for: tuple[Any, ...] = ()
         self._route = Route(Scene(0, 0), [], [])
         if self.model.run is None:
             self.element.name = name or ""
@@ -83,7 +84,12 @@ class FollowView(View):
     def draw(self) -> Scene:
         journey = self.element.journey
         way = min(max(self.element.way, 1), len(journey.ways))
-        self._route = draw_way(self.model.recording, journey, way, self.width, self.model.step)
+        step = (
+            self.model.step if any(stop.step == self.model.step for stop in journey.ways[way - 1]) else None
+        )
+        # Drawing replays each stop, which a stepper on the same model should not wait for at every step.
+        if self._drawn_for != (wanted := (journey, way, self.width, step)):
+            self._route, self._drawn_for = draw_way(self.model.recording, *wanted), wanted
         return self._route.scene
 
     def handle(self, event: Event) -> None:

@@ -18,7 +18,7 @@ def test_the_stepper_by_button_key_and_pointer(open_notebook):
     view.press("End")
     expect(view).to_have_accessible_name(re.compile("^Fixpipe"))
     page.get_by_role("button", name="Back").click()
-    expect(view.get_by_text("L0C [0, 0], byte 0: 0")).to_be_visible()
+    expect(view.get_by_text(re.compile(r"^L0C \[0, 0\], byte"))).to_be_visible()
     view.locator("[data-hit='card:0']").hover(position={"x": 1, "y": 1}, force=True)
     expect(view.get_by_text("GM (a) [0, ")).to_be_visible()
 
