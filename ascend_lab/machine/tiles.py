@@ -99,7 +99,8 @@ class Tile(NamedTuple):
     def values(self, data: np.ndarray, rows: Any, cols: Any) -> np.ndarray:
         """The elements at (rows, cols). Past the memory's end they repeat its last bytes."""
         at = np.asarray(self.byte(rows, cols))[..., None] + np.arange(self.dtype.sizeof())
-        decoded = self.dtype.decode(data.take(at, mode="clip"))
+        decode = self.dtype.decode if self.dtype.codec is None else self.dtype.widen
+        decoded = decode(data.take(at, mode="clip"))
         return np.where(self.offset(rows, cols) % 2, decoded[..., -1], decoded[..., 0])
 
     def __str__(self) -> str:

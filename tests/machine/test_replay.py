@@ -3,9 +3,10 @@ import pytest
 
 import ascend_lab as lab
 from ascend_lab.errors import InputError
+from ascend_lab.hardware import dtypes
 from ascend_lab.machine.memory import NEVER_WRITTEN
 from ascend_lab.machine.replay import UNDEFINED, Replay
-from ascend_lab.machine.tiles import Atlas
+from ascend_lab.machine.tiles import Atlas, Tile
 from tests.machine.by_hand import matrices, run_by_hand
 from tests.machine.odd_runs import mixed_run, overrunning_run, stopped_run, vector_run
 
@@ -94,3 +95,10 @@ def test_each_buffer_decodes_to_its_matrix(chip, l0a):
         assert (tile.layout, atlas.role(place, tile)) == (layout, role)
         np.testing.assert_array_equal(tile.values(replay[place].data, rows, cols), matrix, strict=True)
         assert tile.positions(np.array([tile.byte(17, 35)])).tolist() == [[17, 35]]
+
+
+@pytest.mark.parametrize("kind", [dtypes.hifloat8, dtypes.int4, dtypes.float4_e2m1fn], ids=str)
+def test_narrow_formats_decode_to_numbers(kind):
+    numbers = np.array([[1, -2, 4, 0]], np.float32)
+    values = Tile.of_rows(0, kind, 1, 4, 4).values(kind.encode(numbers), *np.indices((1, 4)))
+    np.testing.assert_array_equal(values.astype(np.float32), numbers)
