@@ -7,7 +7,9 @@ import numpy as np
 
 from ..hardware import Chip
 from ..hardware.pipes import CoreKind
+from .checker.cross_core import report_counters
 from .checker.deadlock import report_deadlock
+from .checker.fractal_order import report_fractal_order
 from .checker.races import report_races
 from .checker.repeats import Repeats
 from .checker.taint import Taint
@@ -73,8 +75,12 @@ class Launch:
         try:
             with np.errstate(all="ignore"):
                 stopped = self._run_to_the_end(program)
+            if not stopped:
+                report_counters(self)
             racing = report_races(self)
             self.taint.report(racing)
+            for core in self.cores:
+                report_fractal_order(core)
             if self.options.progress:
                 self.options.progress(1.0)
             findings, scratch = self.findings.sorted(), frozenset(self.scratch)
