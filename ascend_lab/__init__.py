@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from . import display
 from .errors import AscendLabError
 
 __version__ = "0.1.0"
@@ -14,6 +15,7 @@ _MODULES = {
     "catlass": "catlass",
     "formats": "hardware.formats",
     "layouts": "hardware.layouts",
+    "pipes": "hardware.pipe_table",
     "plots": "plots",
     "tiling": "tiling",
     "widgets": "widgets",
@@ -24,9 +26,12 @@ _MEMBERS = {
     "chip_names": "hardware",
     "golden_check": "ops",
     "matmul": "ops",
+    "rerun": "ops",
 }
 
 __all__ = ["AscendLabError", *_MODULES, *_MEMBERS]
+
+display.painter = lambda finding: import_module(f"{__name__}.plots.findings").picture_of(finding)
 
 
 def __getattr__(name: str) -> Any:

@@ -5,24 +5,34 @@ from typing import Any
 
 from . import adv, enums, lib, missing, pipe, runtime, structs, tensor_info, tensors, values
 from .basic import (
+    atomics,
     copies,
+    copy_params,
+    cross_core,
     cube,
     cube_output,
     cube_settings,
     load_params,
     load_registers,
     loads,
+    mutex,
+    padded_copies,
     sync,
     system,
     vector,
 )
+from .basic.atomics import *
 from .basic.copies import *
+from .basic.copy_params import *
+from .basic.cross_core import *
 from .basic.cube import *
 from .basic.cube_output import *
 from .basic.cube_settings import *
 from .basic.load_params import *
 from .basic.load_registers import *
 from .basic.loads import *
+from .basic.mutex import *
+from .basic.padded_copies import *
 from .basic.sync import *
 from .basic.system import *
 from .basic.vector import *
@@ -35,7 +45,12 @@ from .tensors import *
 from .values import *
 
 __all__ = ["adv", "jit", "lib", "runtime"]
+__all__ += atomics.__all__
+__all__ += cross_core.__all__
+__all__ += mutex.__all__
 __all__ += copies.__all__
+__all__ += copy_params.__all__
+__all__ += padded_copies.__all__
 __all__ += cube.__all__
 __all__ += cube_output.__all__
 __all__ += cube_settings.__all__

@@ -28,3 +28,10 @@ PIPES = {
     CoreKind.AIC: (Pipe.S, Pipe.MTE2, Pipe.MTE1, Pipe.M, Pipe.FIX, Pipe.MTE3),
     CoreKind.AIV: (Pipe.S, Pipe.MTE2, Pipe.V, Pipe.MTE3),
 }
+
+_WITHOUT_A_FLAG = {"S_M", "S_MTE1", "S_FIX", "MTE1_S", "M_MTE3", "MTE3_M", "MTE3_FIX"}
+
+
+def has_flag(source: Pipe, target: Pipe) -> bool:
+    """Whether a HardEvent leads from one pipe of a core to another."""
+    return f"{source.name}_{target.name}" not in _WITHOUT_A_FLAG

@@ -96,9 +96,10 @@ class Finding:
         in_order = [*self.related, self.place]
         files = list(dict.fromkeys(place.file for place in in_order))
         places = sorted(dict.fromkeys(in_order), key=lambda place: (files.index(place.file), place.line))
+        digits = max(len(str(place.line)) for place in places)
         width = max(len(place.text) for place in places)
         lines = [
-            f"  {_file_label(place.file) if len(files) > 1 else ''}line {place.line}  "
+            f"  {_file_label(place.file) if len(files) > 1 else ''}line {place.line:<{digits}}  "
             f"{place.text:{width}}   {place.role}".rstrip()
             for place in places
         ]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from .. import display
 from ..hardware import Chip
 from .clock import Timing, simulate
 from .findings import Finding
@@ -25,6 +26,8 @@ class Run:
     findings: list[Finding]
     stopped: bool = False
     """Whether the kernel ended early, as it would on a card after a fault or in a hang."""
+    scratch: frozenset[str] = frozenset()
+    """The GM spaces that hold no result, such as the system workspace."""
     host_steps: HostSteps = field(default_factory=HostSteps)
 
     @property
@@ -40,6 +43,10 @@ class Run:
     def time_us(self) -> float:
         """The launch's time on the chip, by our model."""
         return self.timing.time_us
+
+    def _ipython_display_(self) -> None:
+        if not (self.findings and display.show(self.findings, title=repr(self))):
+            raise NotImplementedError  # IPython then falls back on repr
 
     def __repr__(self) -> str:
         count = len(self.findings)

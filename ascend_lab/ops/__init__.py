@@ -3,5 +3,6 @@
 from .golden import Golden, golden_check
 from .matmul import MatmulRun, matmul
 from .operands import random_operands
+from .orders import Reruns, rerun
 
-__all__ = ["Golden", "MatmulRun", "golden_check", "matmul", "random_operands"]
+__all__ = ["Golden", "MatmulRun", "Reruns", "golden_check", "matmul", "random_operands", "rerun"]

@@ -3,11 +3,13 @@
 from .chip_copies import CopyOnBothExplorer, CopyOnBothView
 from .controls import Choice, Controls, Slider, Toggle
 from .copy_explorer import CopyControls, CopyExplorer, CopyModel, CopyView
+from .core_map import CoreMapView, PipeExplorer, PipeModel, PipeTableView
 from .dashboard import Dashboard
 from .explorer import TilingExplorer
 from .follower import Follower, FollowView
 from .layout_explorer import LayoutControls, LayoutExplorer, LayoutModel, LayoutView
 from .model import Model
+from .orders import OrderExplorer, OrderModel, OrderView
 from .run_model import RunModel
 from .stepper import Stepper, StepView
 from .tiling_controls import ProblemControls, RunBar, TilingSliders
@@ -24,6 +26,7 @@ __all__ = [
     "CopyOnBothExplorer",
     "CopyOnBothView",
     "CopyView",
+    "CoreMapView",
     "CoreSplitView",
     "Dashboard",
     "Event",
@@ -35,6 +38,12 @@ __all__ = [
     "LayoutModel",
     "LayoutView",
     "Model",
+    "OrderExplorer",
+    "OrderModel",
+    "OrderView",
+    "PipeExplorer",
+    "PipeModel",
+    "PipeTableView",
     "ProblemControls",
     "RulesView",
     "RunBar",

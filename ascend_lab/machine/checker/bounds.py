@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ...hardware.units import MIB, size_text
+from ..evidence import Evidence
 from ..findings import Fault, Note
 from ..instruction import Bytes, Instruction
 from ..memory import POISON, Plane, poisoned
@@ -24,8 +25,9 @@ def check_bounds(core: "Core", instruction: Instruction) -> list[Note]:
             size = core.launch.gm[region.space].size if in_gm else core.arch.memory[memory_of(region.space)]
             if region.low < 0 or region.high > size:
                 note = _past_the_memory(f"{instruction.name} {verb} {region}", region, size)
+                note = note._replace(evidence=Evidence(((f"{instruction.name} {verb}", region),), size))
                 if not in_gm or region.low < 0 or region.high > size + _MAX_OVERRUN:
-                    raise Fault(note.kind, note.what, note.advice)
+                    raise Fault(note.kind, note.what, note.advice, note.evidence)
                 core.overrunning.add(instruction)
                 notes.append(note)
             elif region.limit is not None and region.high > region.limit:
@@ -35,6 +37,7 @@ def check_bounds(core: "Core", instruction: Instruction) -> list[Note]:
                         f"{instruction.name} {verb} {region}, but its tensor ends at byte {region.limit - 1}",
                         "The chip does not check, so this touches whatever lies next to the tensor. Make the "
                         f"tensor {region.high - region.limit} B larger, or lower the offset, count or stride.",
+                        evidence=Evidence(((f"{instruction.name} {verb}", region),), region.limit),
                     )
                 )
     return notes[:1]

@@ -1,9 +1,10 @@
 """Puts a race into words."""
 
-from ...hardware.pipes import Pipe
+from ...hardware.pipes import Pipe, has_flag
+from ..evidence import Evidence, accesses_of
 from ..findings import Note
-from ..regions import space_text
-from ..trace import Event, Trace
+from ..regions import Region, space_text
+from ..trace import CoreId, Event, Trace
 
 
 def contested_bytes(trace: Trace, first: Event, second: Event) -> tuple[str, int, int, bool, bool]:
@@ -16,6 +17,13 @@ def contested_bytes(trace: Trace, first: Event, second: Event) -> tuple[str, int
                 if span := mine.shared_bytes(theirs._replace(space=mine.space)):
                     return mine.space, *span, first_writes, second_writes
     raise AssertionError("racing events share no byte")
+
+
+def _accesses(trace: Trace, event: Event, memory: tuple[CoreId | None, str]) -> list[tuple[str, Region]]:
+    instruction = event.instruction
+    spaces = dict.fromkeys(region.space for region in instruction.writes + instruction.reads)
+    own = [space for space in spaces if trace.locate(event.core, space) == memory]
+    return [(f"line {event.line}: {who}", at) for space in own for who, at in accesses_of(instruction, space)]
 
 
 def explain_race(trace: Trace, first: Event, second: Event) -> tuple[Note, str, str]:
@@ -51,10 +59,22 @@ def explain_race(trace: Trace, first: Event, second: Event) -> tuple[Note, str, 
             f"Instructions on one pipe start in order but overlap, so {harm}.\n"
             f"Put pipe_barrier(PipeID.PIPE_{source}) between the two lines.{small}"
         )
+    elif not has_flag(first.pipe, second.pipe):
+        advice = (
+            f"The two pipes run at the same time, so {harm}.\nNo HardEvent leads from {source} to {target}, so "
+            "put pipe_barrier(PipeID.PIPE_ALL) between the two lines."
+        )
     else:
         advice = (
             f"The two pipes run at the same time, so {harm}.\nPut set_flag(HardEvent.{source}_{target}, 0) and "
             f"wait_flag(HardEvent.{source}_{target}, 0) between the two lines."
         )
-    note = Note("race", f"race on {space_text(space)} bytes {low}..{high}", advice)
+    accesses = [
+        (label, region)
+        for event, writes in ((first, first_writes), (second, second_writes))
+        for label, region in _accesses(trace, event, trace.locate(first.core, space))
+        if label.endswith("writes") == writes and region.low <= high and low < region.high
+    ]
+    evidence = Evidence(tuple(accesses))
+    note = Note("race", f"race on {space_text(space)} bytes {low}..{high}", advice, evidence=evidence)
     return note, role(first, first_writes), role(second, second_writes) + ", and nothing makes it wait"

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..evidence import Evidence, spans_of
 from ..findings import Note
 from ..memory import NEVER_WRITTEN
 from ..regions import Region, is_gm, space_text
@@ -23,6 +24,7 @@ class Taint:
         self._launch = launch
         self._marks_by_site: dict[Site, int] = {}
         self._origins: dict[int, tuple[Event, Region]] = {}
+        self._evidence: dict[int, Evidence] = {}
         self._sinks: dict[int, tuple[Event, str]] = {}
         self._stores: dict[tuple[str, int], Event] = {}
 
@@ -42,6 +44,9 @@ class Taint:
             core.untainted.add(instruction)
             return
         origin = self._mark_for(event, source) if highest == NEVER_WRITTEN else highest
+        if highest == NEVER_WRITTEN and origin not in self._evidence:
+            unwritten = spans_of(marks[source.space][source.low : source.high] == NEVER_WRITTEN, source.low)
+            self._evidence[origin] = Evidence(((f"{event.name} reads", source),), unwritten=unwritten)
         if not instruction.writes:
             self._sinks.setdefault(origin, (event, "the scalar unit uses them"))
         if note := instruction.spread(marks):
@@ -69,6 +74,7 @@ class Taint:
                     f"{origin.name} reads {region}, and some of them were never written",
                     "A card would use whatever an earlier kernel left there; here they are poison (NaN or -1). "
                     "Write them first, or check that this line reads the same bytes that were filled.",
+                    evidence=self._evidence.get(mark),
                 ),
                 origin.site,
                 str(origin.core),

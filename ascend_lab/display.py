@@ -1,0 +1,28 @@
+"""How findings show in a notebook. The machine cannot draw, so the package's root lends it a painter."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+__all__: list[str] = []
+
+MAX_PICTURES = 3
+
+painter: Callable[[Any], Any] = lambda finding: None  # noqa: E731
+"""Gives the picture of a finding, or None if it has none."""
+
+
+def show(findings: Sequence[Any], *, title: str = "", messages: bool = True) -> bool:
+    """Displays each finding's message and picture. Says whether there was a notebook to do it in."""
+    ipython = sys.modules.get("IPython")
+    if ipython is None or not hasattr(ipython.get_ipython(), "kernel"):
+        return False
+    display = ipython.display.display
+    if title:
+        display({"text/plain": title}, raw=True)
+    for index, finding in enumerate(findings):
+        if messages:
+            display({"text/plain": finding.message}, raw=True)
+        if index < MAX_PICTURES and (picture := painter(finding)) is not None:
+            display(picture)
+    return True

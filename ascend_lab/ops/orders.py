@@ -1,0 +1,148 @@
+"""`lab.rerun`: one kernel and one set of inputs, under other orders that the hardware allows."""
+
+import inspect
+import operator
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..acl import process
+from ..acl.flow import own_device
+from ..asc.runtime.arguments import is_device_pointer, is_host_array
+from ..asc.runtime.jit import Kernel
+from ..errors import InputError
+from ..hardware.arrays import as_array
+from ..machine import Finding, KernelError, Run
+from ..machine.regions import GM_PREFIX
+from ..machine.scheduler import AS_WRITTEN
+
+MAX_SEEDS = 1000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Outcome:
+    """What one order gave: each array that the kernel wrote, and where its bytes are not the right ones."""
+
+    run: Run
+    outputs: dict[str, np.ndarray]
+    wrong: dict[str, np.ndarray]
+
+    @property
+    def wrong_count(self) -> int:
+        return sum(int(mask.sum()) for mask in self.wrong.values())
+
+    @property
+    def verdict(self) -> str:
+        if self.run.stopped:
+            return "stopped early"
+        total = sum(mask.size for mask in self.wrong.values())
+        return f"{self.wrong_count:,} of {total:,} wrong" if self.wrong_count else "right"
+
+    def __repr__(self) -> str:
+        return f"<Outcome: {self.verdict}>"
+
+
+class Reruns:
+    """`reruns[seed]` is the outcome of a seed, and `reruns[None]` that of a plain launch.
+
+    `right` comes from running each core's instructions one at a time, in the order in which they are written.
+    """
+
+    def __init__(
+        self, kernel: Kernel, blocks: int, arguments: dict[str, Any], seeds: tuple[int, ...]
+    ) -> None:
+        self.seeds = seeds
+        self._kernel, self._blocks, self._chip = kernel, blocks, process.current_chip()
+        self._arguments = _copied(arguments)
+        run, arrays = self._launch(AS_WRITTEN)
+        if run.stopped:
+            raise KernelError(run.findings, run)
+        written = {region.space for event in run.trace for region in event.instruction.writes} - run.scratch
+        self.right = {name: array for name, array in arrays.items() if GM_PREFIX + name in written}
+        if not self.right:
+            raise InputError(f"{kernel.name} writes none of its arrays, so there is no output to compare.")
+        self.findings: list[Finding] = run.findings
+        self._outcomes: dict[int | None, Outcome] = {}
+        self.wrong_seeds = [seed for seed in seeds if self[seed].wrong_count or self[seed].run.stopped]
+
+    def __getitem__(self, seed: int | None) -> Outcome:
+        seed = None if seed is None else _seed(seed)
+        if seed not in self._outcomes:
+            run, arrays = self._launch(seed)
+            outputs = {name: arrays[name] for name in self.right}
+            wrong = {name: _differing(outputs[name], right) for name, right in self.right.items()}
+            self._outcomes[seed] = Outcome(run, outputs, wrong)
+        return self._outcomes[seed]
+
+    def __iter__(self) -> Any:
+        return (self[seed] for seed in self.seeds)
+
+    def _launch(self, order: int | str | None) -> tuple[Run, dict[str, np.ndarray]]:
+        arguments = _copied(self._arguments)
+        with own_device(self._chip) as flow:
+            run, _ = self._kernel.launch(flow, self._blocks, (), arguments | {"order": order})
+        return run, {name: value for name, value in arguments.items() if isinstance(value, np.ndarray)}
+
+    def __repr__(self) -> str:
+        kinds = ", ".join(sorted({finding.kind for finding in self.findings})) or "none"
+        return (
+            f"{self._kernel.name}: {len(self.wrong_seeds)} of {len(self.seeds)} seeded orders give a wrong "
+            f"output. Findings: {kinds}."
+        )
+
+
+def rerun(
+    kernel: Kernel, /, *args: Any, blocks: int = 1, seeds: int | Iterable[int] = 8, **kwargs: Any
+) -> Reruns:
+    """Launch `kernel[blocks](*args, **kwargs)` once for each seed, on copies of the arrays.
+
+    `seeds` is a count or the seeds themselves. Findings do not raise, unless the kernel cannot finish.
+    """
+    if not isinstance(kernel, Kernel):
+        raise InputError("rerun takes an @asc.jit kernel and its arguments: rerun(kernel, x, z, blocks=8).")
+    if "order" in kwargs:
+        raise InputError("rerun chooses the orders itself; pass seeds= in place of order=.")
+    names = list(inspect.signature(kernel).parameters)
+    if "order" in names:
+        raise InputError(
+            f"{kernel.name} has a parameter named order, which hides that launch option; rename it."
+        )
+    if len(args) > len(names) or set(names[: len(args)]) & set(kwargs):
+        raise InputError(f"The arguments do not fit {kernel.name}({', '.join(names)}); pass each one once.")
+    arguments = dict(zip(names, args, strict=False)) | kwargs
+    for name, parameter in inspect.signature(kernel).parameters.items():
+        if is_device_pointer(arguments.get(name), parameter.annotation):
+            raise InputError(
+                f"rerun needs a fresh {name} for each order; pass an array, not a device pointer."
+            )
+    wanted = seeds if isinstance(seeds, Iterable) else range(_seed(seeds))
+    chosen = tuple(_seed(seed) for seed, _ in zip(wanted, range(MAX_SEEDS + 1), strict=False))
+    if not 1 <= len(chosen) <= MAX_SEEDS:
+        raise InputError(f"rerun takes from 1 to {MAX_SEEDS:,} seeds.")
+    return Reruns(kernel, blocks, arguments, chosen)
+
+
+def _seed(value: Any) -> int:
+    if not hasattr(value, "__index__") or value < 0:
+        raise InputError(f"A seed, or a count of seeds, is a whole number from 0, not {value!r}.")
+    return operator.index(value)
+
+
+def _copied(arguments: dict[str, Any]) -> dict[str, Any]:
+    """The arguments with a copy of each array. One that is passed twice stays one array."""
+    copies: dict[tuple[Any, ...], np.ndarray] = {}
+    fresh = dict(arguments)
+    for name, value in arguments.items():
+        if is_host_array(value):
+            array = as_array(value, name)
+            key = (array.ctypes.data, array.shape, array.strides, array.dtype)
+            fresh[name] = copies.setdefault(key, array.copy())
+    return fresh
+
+
+def _differing(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Compares bytes, so that NaN equals itself."""
+    opaque = f"V{one.itemsize}"
+    return np.asarray(one.view(opaque) != other.view(opaque))

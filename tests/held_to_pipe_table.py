@@ -1,0 +1,51 @@
+"""Holds an instruction to its row of the pipe tables. `conftest` does so for all that any test issues."""
+
+import ascend_lab as lab
+from ascend_lab.hardware.pipes import PIPES, Pipe
+from ascend_lab.machine.regions import memory_of
+
+# Read beside the main source: quantisation tables, the sparse index, MX scales and, for Mmad, its own sums.
+SIDE_MEMORIES = {"FB", "IDX", "MXA", "MXB"}
+
+
+def mismatch(instruction, core_kind, chip):
+    """Words on how an instruction breaks the tables, or None.
+
+    One that the tables do not list must still take a way that they give its chip and its core.
+    """
+    name, pipe = instruction.name, instruction.pipe
+    if pipe not in PIPES[core_kind]:
+        return f"{name} is on {pipe.name}, which a {core_kind.noun} lacks"
+    sources = {memory_of(region.space) for region in instruction.reads} - SIDE_MEMORIES
+    targets = {memory_of(region.space) for region in instruction.writes} - (SIDE_MEMORIES - {"FB"})
+    if pipe is Pipe.M:
+        sources -= {"L0C"}
+
+    def ways(rows):
+        every = [(row, way) for row in rows for way in row.ways]
+        return [
+            (row, way)
+            for row, way in every
+            if way.pipe is Pipe.S
+            or ((not sources or way.source in sources) and (not targets or way.destination in targets))
+        ]
+
+    try:
+        listed = ways(lab.pipes.find(name))
+    except lab.AscendLabError:
+        listed = []
+    if not listed:
+        if pipe is Pipe.S or not (sources or targets):
+            return None
+        listed = ways(lab.pipes.find())
+    # The scalar unit issues a sync instruction, but it is queued on the pipe that it acts on.
+    acts_elsewhere = not (sources or targets) and all(row.category == "sync" for row, _ in listed)
+    if any(
+        (way.pipe is pipe or acts_elsewhere) and core_kind in row.cores_of(way) and row.is_on(chip)
+        for row, way in listed
+    ):
+        return None
+    return (
+        f"{name} from {sorted(sources)} to {sorted(targets)} ran on {pipe.name} of a {core_kind.noun} of an "
+        f"{chip.name}, but the pipe tables say:\n{lab.pipes.Rows(dict.fromkeys(row for row, _ in listed[:4]))!r}"
+    )
