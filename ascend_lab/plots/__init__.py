@@ -11,6 +11,7 @@ from .orders import orders
 from .scene import Scene, beside, stacked
 from .stepper import step
 from .tilings import tiling
+from .timelines import timeline
 from .verdict import golden
 
 __all__ = [
@@ -28,4 +29,5 @@ __all__ = [
     "stacked",
     "step",
     "tiling",
+    "timeline",
 ]

@@ -15,6 +15,7 @@ from .stepper import Stepper, StepView
 from .tiling_controls import ProblemControls, RunBar, TilingSliders
 from .tiling_model import TilingModel
 from .tiling_views import CoreSplitView, GaugesView, RulesView, TilingTableView, VerdictView
+from .timeline import CoreMapView, Timeline, TimelineView, TimeWindow
 from .view import Event, View
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "CopyOnBothExplorer",
     "CopyOnBothView",
     "CopyView",
+    "CoreMapView",
     "CoreMapView",
     "CoreSplitView",
     "Dashboard",
@@ -55,6 +57,9 @@ __all__ = [
     "TilingModel",
     "TilingSliders",
     "TilingTableView",
+    "TimeWindow",
+    "Timeline",
+    "TimelineView",
     "Toggle",
     "VerdictView",
     "View",

@@ -1,0 +1,235 @@
+"""Queues, pools, automatic tensors, and the sync between cores."""
+
+import warnings
+
+import numpy as np
+import pytest
+
+from ascend_lab import acl, asc
+from ascend_lab.asc import HardEvent, PipeID, TPosition
+from ascend_lab.asc.runtime.config import KernelType
+from ascend_lab.machine.findings import KernelError
+
+F32, N = asc.float32, 64
+MIXED = {"kernel_type": KernelType.MIX_AIC_1_2}
+
+
+def launch(body, blocks=1, dtype=np.float32, **options):
+    """Runs body(x, z, pipe). Gives the (kind, severity) of each finding, x and z."""
+
+    @asc.jit
+    def kernel(x, z):
+        x_gm, z_gm = asc.GlobalTensor(), asc.GlobalTensor()
+        x_gm.set_global_buffer(x)
+        z_gm.set_global_buffer(z)
+        body(x_gm, z_gm, asc.TPipe())
+
+    x, z = np.arange(4 * N, dtype=dtype), np.zeros(4 * N, dtype)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            findings = kernel[blocks](x, z, check="warn", **options).findings
+        except KernelError as error:
+            findings = error.findings
+    assert all(finding.file == __file__ for finding in findings)
+    return {(finding.kind, finding.severity) for finding in findings}, x, z
+
+
+def queue(pipe, position=TPosition.VECIN, buffers=2, depth=1):
+    made = asc.TQue(position, depth)
+    pipe.init_buffer(made, buffers, 4 * N)
+    return made
+
+
+def doubling(buffers=2, deque=True, drain=False):
+    def body(x, z, pipe):
+        inputs, outputs = queue(pipe, buffers=buffers), queue(pipe, TPosition.VECOUT, buffers)
+        for start in range(0, 4 * N, N):
+            tile = inputs.alloc_tensor(F32)
+            asc.data_copy(tile, x[start:], N)
+            inputs.enque(tile)
+            if drain:
+                asc.pipe_barrier(PipeID.PIPE_ALL)
+            if deque:
+                tile = inputs.deque(F32)
+            result = outputs.alloc_tensor(F32)
+            asc.add(result, tile, tile, N)
+            outputs.enque(result)
+            inputs.free_tensor(tile)
+            asc.data_copy(z[start:], outputs.deque(F32), N)
+            outputs.free_tensor(result)
+        asc.pipe_barrier(PipeID.PIPE_ALL)
+
+    return body
+
+
+@pytest.mark.parametrize("options", [{}, {"order": 1}, {"order": 2}])
+@pytest.mark.parametrize("buffers", [1, 2])
+def test_queues_order_the_pipes(buffers, options):
+    found, x, z = launch(doubling(buffers), **options)
+    assert not found
+    assert np.array_equal(z, 2 * x)
+
+
+def test_a_missing_deque_corrupts():
+    found, x, z = launch(doubling(deque=False))
+    assert {("race", "error"), ("buffer-misuse", "error")} <= found
+    assert not np.array_equal(z, 2 * x)
+
+
+def test_pipe_all_in_a_loop_warns():
+    assert launch(doubling(drain=True))[0] == {("flag-misuse", "warning")}
+
+
+@pytest.mark.parametrize("flagged", [False, True])
+def test_a_single_pipe_all_warns_only_if_needless(flagged):
+    def body(x, z, pipe):
+        tile = asc.LocalMemAllocator().alloc(TPosition.VECIN, F32, N)
+        asc.data_copy(tile, x, N)
+        if flagged:
+            asc.set_flag(HardEvent.MTE2_MTE3, 0)
+            asc.wait_flag(HardEvent.MTE2_MTE3, 0)
+        asc.pipe_barrier(PipeID.PIPE_ALL)
+        asc.data_copy(z, tile, N)
+
+    assert launch(body)[0] == ({("flag-misuse", "warning")} if flagged else set())
+
+
+@pytest.mark.parametrize(
+    ("kind", "mistake"),
+    [
+        ("buffer-misuse", lambda p, q, t, x: None),
+        ("buffer-misuse", lambda p, q, t, x: (q.free_tensor(t), q.free_tensor(t))),
+        ("buffer-misuse", lambda p, q, t, x: (q.free_tensor(t), asc.data_copy(t, x, N))),
+        ("buffer-misuse", lambda p, q, t, x: q.deque(F32)),
+        ("buffer-misuse", lambda p, q, t, x: (q.alloc_tensor(F32), q.alloc_tensor(F32))),
+        ("buffer-misuse", lambda p, q, t, x: queue(p).enque(t)),
+        ("buffer-misuse", lambda p, q, t, x: asc.TQue().alloc_tensor(F32)),
+        ("buffer-misuse", lambda p, q, t, x: asc.TBufPool(TPosition.VECIN).init_buffer(q, 1, 32)),
+        ("capacity", lambda p, q, t, x: (q.enque(t), q.enque(q.alloc_tensor(F32)))),
+        ("capacity", lambda p, q, t, x: p.init_buffer(asc.TBuf(), 1 << 20)),
+        ("capacity", lambda p, q, t, x: [p.alloc_event_id(HardEvent.MTE2_V) for _ in range(9)]),
+        ("flag-misuse", lambda p, q, t, x: (q.enque(t), asc.set_flag(HardEvent.MTE2_V, 0), q.deque(F32))),
+    ],
+)
+def test_mistakes_with_a_queue(kind, mistake):
+    def body(x, z, pipe):
+        made = queue(pipe)
+        mistake(pipe, made, made.alloc_tensor(F32), x)
+
+    assert (kind, "error") in launch(body)[0]
+
+
+def test_pools_share_bytes_and_lengths_round_up():
+    addresses = []
+
+    def body(x, z, pipe):
+        first, second, buf = asc.TBufPool(TPosition.VECIN), asc.TBufPool(TPosition.VECIN), asc.TBuf()
+        pipe.init_buffer(asc.TBuf(), 33)
+        pipe.init_buf_pool(first, 256)
+        pipe.init_buf_pool(second, 256, first)
+        for pool in (first, second, first):
+            pool.init_buffer(buf, 256)
+            addresses.append(buf.get(F32).get_phy_addr())
+            pool.reset()
+
+    assert not launch(body)[0]
+    assert addresses == [64, 64, 64]
+
+
+@pytest.mark.parametrize("insert_sync", [None, False])
+def test_automatic_tensors_are_reused_and_ordered(insert_sync):
+    def body(x, z, pipe):
+        for start in range(0, 4 * N, N):
+            tile = asc.LocalTensorAuto(F32, 40_000)
+            asc.data_copy(tile, x[start:], N)
+            asc.add(tile, tile, tile, N)
+            asc.data_copy(z[start:], tile, N)
+
+    found, x, z = launch(body, insert_sync=insert_sync)
+    assert bool(found) == (insert_sync is False) != np.array_equal(z, 2 * x)
+
+
+def mode_0(z, pipe):
+    asc.cross_core_set_flag(3, 0, PipeID.PIPE_MTE3)
+    asc.cross_core_wait_flag(3, 0, PipeID.PIPE_MTE2)
+
+
+def workspaces(z, pipe):
+    return z[3 * N :], asc.LocalTensor(asc.int32, TPosition.VECIN, 4096, N)
+
+
+def mailboxes(z, pipe):
+    asc.ib_set(*workspaces(z, pipe), asc.get_block_idx(), 0)
+    asc.ib_wait(*workspaces(z, pipe), 1 - asc.get_block_idx(), 0)
+
+
+@pytest.mark.parametrize("chip", ["A2", "950"])
+@pytest.mark.parametrize(
+    "meet", [None, mode_0, mailboxes, lambda *_: asc.sync_all(), lambda *a: asc.sync_all(*workspaces(*a))]
+)
+def test_two_cores_swap_tiles(chip, meet):
+    def body(x, z, pipe):
+        me, tile = asc.get_block_idx(), asc.LocalTensorAuto(asc.int32, N)
+        asc.data_copy(tile, x[me * N :], N)
+        asc.data_copy(z[me * N :], tile, N)
+        if meet:
+            meet(z, pipe)
+        asc.data_copy(tile, z[(1 - me) * N :], N)
+        asc.data_copy(x[me * N :], tile, N)
+
+    acl.set_chip(chip)
+    found, x, _ = launch(body, 2, np.int32)
+    assert found == (set() if meet else {("race", "error")})
+    assert not meet or (x[0], x[N]) == (N, 0)
+
+
+@pytest.mark.parametrize(("chip", "mode", "ids"), [("A2", 2, [1]), ("950", 4, [1, 17])])
+@pytest.mark.parametrize(("waits", "kind"), [(1, "flag-misuse"), (2, None), (3, "deadlock")])
+def test_cross_core_counts_must_pair(chip, mode, ids, waits, kind):
+    def body(x, z, pipe):
+        for flag_id in 2 * ids * asc.ascend_is_aic():
+            asc.cross_core_set_flag(flag_id, mode, PipeID.PIPE_FIX)
+        for _ in range(waits * asc.ascend_is_aiv()):
+            asc.cross_core_wait_flag(1, mode, PipeID.PIPE_MTE2)
+
+    acl.set_chip(chip)
+    assert launch(body, **MIXED)[0] == ({(kind, "error")} if kind else set())
+
+
+def test_a_mutex_and_atomic_add():
+    def body(x, z, pipe):
+        tile = asc.LocalTensor(F32, TPosition.VECIN, 0, N)
+        asc.set_atomic_add(F32)
+        for target, source, way in ((tile, x, PipeID.PIPE_MTE2), (z, tile, PipeID.PIPE_MTE3)):
+            asc.Mutex.lock(0, way)
+            asc.data_copy(target, source, N)
+            asc.Mutex.unlock(0, way)
+        asc.set_atomic_none()
+
+    assert launch(body)[0] == {("unsupported", "error")}
+    acl.set_chip("950")
+    found, x, z = launch(body, 3)
+    assert not found
+    assert np.array_equal(z[:N], 3 * x[:N])
+
+
+def test_scalar_atomics_hand_out_tickets():
+    tickets = []
+    acl.set_chip("950")
+    found, _, z = launch(
+        lambda x, z, _: tickets.append(asc.atomic_add(z.get_phy_addr(), 1)), 4, np.int32, order=3
+    )
+    assert (found, sorted(tickets), z[0]) == (set(), [0, 1, 2, 3], 4)
+
+
+@pytest.mark.parametrize(("blocks", "kind"), [(1, "deadlock"), (2, "race")])
+def test_polling_ends(blocks, kind, monkeypatch):
+    def body(x, z, pipe):
+        if asc.get_block_idx():
+            z.set_value(0, 1)
+        while z.get_value(0) == 0:
+            pass
+
+    monkeypatch.setattr("ascend_lab.machine.polling.MAX_IDLE_READS", 500)
+    assert launch(body, blocks)[0] == {(kind, "error")}
