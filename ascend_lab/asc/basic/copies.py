@@ -3,19 +3,25 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...hardware.pipes import CoreKind
 from ...hardware.units import BLOCK_BYTES
 from ...machine.core import Core, current_core
+from ...machine.evidence import Evidence
 from ...machine.findings import Fault, Note
 from ...machine.isa.bias_table import copy_bias
 from ...machine.isa.block_copy import copy_blocks
+from ...machine.isa.checks import check_feature, check_memory, check_range
 from ...machine.isa.fixpipe_buffer import block_bytes, copy_quant_parameters
 from ...machine.isa.nd2nz import nd2nz
+from ...machine.isa.shaped_copy import Slice, copy_slices, nz2nd
 from ...machine.regions import Operand
+from ..overloads import Overloads
 from ..tensors import BaseTensor, operand_of, whole_number
 from .atomics import AtomicMode
+from .copy_params import DataCopyEnhancedParams, Nz2NdParamsFull, SliceInfo
 from .cube_output import DataCopyCO12DstParams, copy_from_l0c
 
-__all__ = ["DataCopyParams", "Nd2NzParams", "data_copy"]
+__all__ = ["DataCopyParams", "Nd2NzParams", "data_copy", "data_copy_l1_to_ub"]
 
 
 @dataclass
@@ -45,31 +51,84 @@ class Nd2NzParams:
     dst_nz_matrix_stride: int
 
 
-def data_copy(
-    dst: BaseTensor,
-    src: BaseTensor,
-    count: Any = None,
-    *,
-    repeat_params: DataCopyParams | None = None,
-    intri_params: Any = None,
-) -> None:
-    """Copy a count of elements, rounded down to 32 B; or by `DataCopyParams`; or by `Nd2NzParams`."""
+_FORMS = Overloads(
+    "data_copy",
+    "dst src repeat_params",
+    "dst src intri_params | enhanced_params",
+    "dst src count",
+    "dst src slice_list1 slice_list2 | dim_value",
+    repeat_params=DataCopyParams,
+    intri_params=DataCopyParams | Nd2NzParams | Nz2NdParamsFull | DataCopyCO12DstParams,
+    enhanced_params=DataCopyEnhancedParams,
+    slice_list1=list | tuple,
+    slice_list2=list | tuple,
+)
+
+
+def data_copy(dst: BaseTensor, src: BaseTensor, *args: Any, **named: Any) -> None:
+    """Copy a `count` of elements, rounded down to 32 B; or as a params object says.
+
+    That is `DataCopyParams`, `Nd2NzParams`, `Nz2NdParamsFull` or `DataCopyCO12DstParams`. Two lists of `SliceInfo`,
+    the destination's first, and their length copy a slice.
+    """
     core = current_core()
     target, source = operand_of(dst, "data_copy's destination"), operand_of(src, "data_copy's source")
-    given = [value for value in (count, repeat_params, intri_params) if value is not None]
-    if len(given) != 1:
-        raise Fault(
-            "bad-parameter",
-            "data_copy needs to know how much to copy",
-            "Pass one count or one params object.",
-        )
-    params = given[0]
+    if len(args) == 1 and not named:
+        params = args[0]
+    else:
+        given = _FORMS.bind((dst, src, *args), named)
+        if "slice_list1" in given:
+            _copy_slices(core, target, source, given)
+            return
+        params = next(given[key] for key in ("count", "repeat_params", "intri_params") if key in given)
+    if (source.memory, target.memory) == ("UB", "L1"):
+        target = cube_l1(core, target)
+    elif (source.memory, target.memory) == ("L1", "UB"):
+        target = _vector_ub(core, target, 0)
     if isinstance(params, Nd2NzParams):
         core.issue(nd2nz(target, source, **vars(params)))
-        return
-    if isinstance(params, DataCopyCO12DstParams):
+    elif isinstance(params, Nz2NdParamsFull):
+        core.issue(nz2nd(core.arch, target, source, **vars(params), atomic=core.state(AtomicMode).operation))
+    elif isinstance(params, DataCopyCO12DstParams):
         copy_from_l0c(core, target, source, params)
-        return
+    else:
+        _copy_blocks(core, target, source, params)
+
+
+def data_copy_l1_to_ub(
+    dst: BaseTensor, src: BaseTensor, count: int | DataCopyParams, sub_block_id: int = 0
+) -> None:
+    """From the cube core's L1 to the UB of its vector core `sub_block_id`."""
+    api, core = "DataCopyL1ToUB", current_core()
+    target, source = operand_of(dst, f"{api}'s destination"), operand_of(src, f"{api}'s source")
+    check_memory(api, "source", source, "L1")
+    check_memory(api, "destination", target, "UB")
+    check_range(api, 0, 1, sub_block_id=sub_block_id)
+    _copy_blocks(core, _vector_ub(core, target, int(sub_block_id)), source, count)
+
+
+def cube_l1(core: Core, dst: Operand) -> Operand:
+    """An L1 tensor, as a vector core reaches it."""
+    instead = "Store to GM, signal with a cross-core flag, and let the cube core load from there."
+    check_feature(core.arch, "ub_to_l1", "A direct copy from UB to L1", instead)
+    _check_mixed(core.launch.is_mixed, "A copy from UB to L1")
+    return dst._replace(space="AIC.L1")
+
+
+def _vector_ub(core: Core, dst: Operand, sub_block_id: int) -> Operand:
+    check_feature(core.arch, "ub_to_l1", "A copy from L1 to UB", "Load the same bytes from GM.")
+    is_mixed = core.launch.is_mixed and len(core.launch.trace.siblings(core.id, CoreKind.AIV)) == 2
+    _check_mixed(is_mixed, "A copy from L1 to UB")
+    return dst._replace(space=f"AIV{sub_block_id}.UB")
+
+
+def _check_mixed(is_mixed: bool, what: str) -> None:
+    if not is_mixed:
+        advice = "Launch it with @asc.jit(kernel_type=KernelType.MIX_AIC_1_2)."
+        raise Fault("unsupported", f"{what} needs a cube core and its vector cores", advice)
+
+
+def _copy_blocks(core: Core, target: Operand, source: Operand, params: Any) -> None:
     if not isinstance(params, DataCopyParams):
         params = _whole_blocks(core, target, source, whole_number("data_copy's count", params))
     if target.memory == "BT":
@@ -80,6 +139,16 @@ def data_copy(
         core.issue(
             copy_blocks(core.arch, target, source, **vars(params), atomic=core.state(AtomicMode).operation)
         )
+
+
+def _copy_slices(core: Core, target: Operand, source: Operand, given: dict[str, Any]) -> None:
+    dimensions, sides = whole_number("dim_value", given.get("dim_value", 1)), {}
+    for side, infos in (("dst_slices", given["slice_list1"]), ("src_slices", given["slice_list2"])):
+        if len(infos) != dimensions or not all(isinstance(info, SliceInfo) for info in infos):
+            what = f"data_copy's slice lists do not hold {dimensions} SliceInfo each"
+            raise Fault("bad-parameter", what, "Pass one for each dimension, and their number as dim_value.")
+        sides[side] = tuple(Slice(*(whole_number(*field) for field in vars(info).items())) for info in infos)
+    core.issue(copy_slices(core.arch, target, source, **sides, atomic=core.state(AtomicMode).operation))
 
 
 def _whole_blocks(core: Core, dst: Operand, src: Operand, count: int) -> DataCopyParams:
@@ -93,6 +162,7 @@ def _whole_blocks(core: Core, dst: Operand, src: Operand, count: int) -> DataCop
                 f"It moves whole 32 B blocks and rounds down, silently. Use a multiple of {src.dtype.c0} "
                 "elements, or data_copy_pad.",
                 "warning",
+                Evidence((("asked for", src._replace(address=0).region(size)),), size - lost, BLOCK_BYTES),
             )
         )
     if dst.memory == "BT":

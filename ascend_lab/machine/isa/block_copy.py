@@ -1,21 +1,25 @@
 """DataCopy of 32 B blocks, on every path that moves them unchanged."""
 
+from collections.abc import Sequence
+
 from ...hardware import Architecture
 from ...hardware.costs import move_cycles
 from ...hardware.pipes import CoreKind, Pipe
 from ...hardware.units import BLOCK_BYTES
-from ..findings import Fault
+from ..findings import Fault, Note
 from ..instruction import Move, builder
-from ..regions import Operand
+from ..regions import Operand, Region
 from .atomic import AtomicStore
 from .checks import U12, U16, check_aligned, check_feature, check_range, check_same_dtype
 
-_PATHS = {
+PATHS = {
     ("GM", "UB"): (CoreKind.AIV, Pipe.MTE2),
     ("UB", "GM"): (CoreKind.AIV, Pipe.MTE3),
     ("UB", "UB"): (CoreKind.AIV, Pipe.V),
     ("GM", "L1"): (CoreKind.AIC, Pipe.MTE2),
     ("L1", "GM"): (CoreKind.AIC, Pipe.MTE3),
+    ("UB", "L1"): (CoreKind.AIV, Pipe.MTE3),
+    ("L1", "UB"): (CoreKind.AIC, Pipe.MTE1),
 }
 
 
@@ -32,9 +36,9 @@ def copy_blocks(
     atomic: str | None = None,
 ) -> Move:
     """`block_count` runs of `block_len` blocks. Each stride is the gap after a run, in blocks."""
-    api = "DataCopy"
     path = (src.memory, dst.memory)
-    if path not in _PATHS:
+    api = "DataCopyL1ToUB" if path == ("L1", "UB") else "DataCopy"
+    if path not in PATHS:
         raise Fault(
             "bad-parameter",
             f"DataCopy has no path from {src.memory} to {dst.memory}",
@@ -43,10 +47,7 @@ def copy_blocks(
         )
     if path == ("L1", "GM"):
         check_feature(arch, "l1_to_gm", "DataCopy from L1 to GM", "Send results out of L0C with fixpipe.")
-    check_same_dtype(api, dst, src)
-    for role, operand in (("destination", dst), ("source", src)):
-        if operand.memory != "GM":
-            check_aligned(api, role, operand, BLOCK_BYTES)
+    check_ends(api, dst, src)
     check_range(api, 0, U12, block_count=block_count)
     check_range(api, 0, U16, block_len=block_len, src_stride=src_stride, dst_stride=dst_stride)
 
@@ -59,10 +60,36 @@ def copy_blocks(
                 src.region(length, (block_count, length + src_stride * BLOCK_BYTES)),
             )
         )
-    runs_on, pipe = _PATHS[path]
+    built = along_path(arch, api, dst, src, copies, atomic=atomic)
+    if any(to.shared_bytes(source) and to[:-1] != source[:-1] for to, source in copies):
+        advice = "It may read bytes that it has already overwritten. Copy to another tensor."
+        built.notes += (Note("overlap", f"{api}'s source and destination partly overlap in UB", advice),)
+    return built
+
+
+def check_ends(api: str, dst: Operand, src: Operand) -> None:
+    """One dtype, and on the chip a start on a block."""
+    check_same_dtype(api, dst, src)
+    for role, operand in (("destination", dst), ("source", src)):
+        if operand.memory != "GM":
+            check_aligned(api, role, operand, BLOCK_BYTES)
+
+
+def along_path(
+    arch: Architecture,
+    api: str,
+    dst: Operand,
+    src: Operand,
+    copies: Sequence[tuple[Region, Region]],
+    fills: Sequence[tuple[Region, bytes]] = (),
+    atomic: str | None = None,
+) -> Move:
+    """The copies as one instruction, on the core and the pipe that join the two memories."""
+    runs_on, pipe = PATHS[src.memory, dst.memory]
     if atomic and dst.memory == "GM":
         return AtomicStore(
             name=api, pipe=pipe, runs_on=runs_on, copies=copies, atomic=atomic, dtype=dst.dtype
         )
-    cycles = move_cycles(arch, "vector", block_count * length) if pipe is Pipe.V else 0
-    return Move(name=api, pipe=pipe, runs_on=runs_on, copies=copies, cycles=cycles)
+    on_chip = "GM" not in (src.memory, dst.memory)
+    cycles = move_cycles(arch, "vector", sum(to.nbytes for to, _ in copies)) if on_chip else 0
+    return Move(name=api, pipe=pipe, runs_on=runs_on, copies=copies, fills=fills, cycles=cycles)

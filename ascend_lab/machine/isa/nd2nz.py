@@ -1,10 +1,10 @@
-"""The ND2NZ copy: rows in GM become fractals in L1."""
+"""The ND2NZ copy: rows become fractals, from GM to L1 or UB, or from UB to L1."""
 
-from ...hardware.pipes import CoreKind, Pipe
 from ...hardware.units import BLOCK_BYTES
 from ..instruction import Move, builder
 from ..regions import Operand
-from .checks import U12, U16, check_aligned, check_memory, check_range, check_same_dtype
+from .block_copy import PATHS, check_ends
+from .checks import U12, U16, check_memory, check_range
 from .load_checks import overlap
 
 MAX_ROW_LENGTH = U16
@@ -24,18 +24,20 @@ def nd2nz(
     dst_nz_c0_stride: int,
     dst_nz_n_stride: int = 1,
     dst_nz_matrix_stride: int = 0,
+    api: str = "DataCopy",
 ) -> Move:
     """Each row's last line is padded with zeros. Rows past `n_value` are left as they were.
 
     4-bit data counts as bytes here, as on the chip.
     """
-    api = "DataCopy"
-    check_memory(api, "source", src, "GM")
-    check_memory(api, "destination", dst, "L1")
-    check_same_dtype(api, dst, src)
-    check_aligned(api, "destination", dst, BLOCK_BYTES)
+    check_memory(api, "source", src, "GM", "UB")
+    check_memory(api, "destination", dst, *(("L1", "UB") if src.memory == "GM" else ("L1",)))
+    check_ends(api, dst, src)
+    if src.memory == "UB":
+        check_range(api, 1, 1, nd_num=nd_num)
     check_range(api, 0, U12, nd_num=nd_num)
-    check_range(api, 0, _MAX_LINES, n_value=n_value, dst_nz_matrix_stride=dst_nz_matrix_stride)
+    check_range(api, 0, _MAX_LINES, n_value=n_value)
+    check_range(api, 0, U16 if dst.memory == "UB" else _MAX_LINES, dst_nz_matrix_stride=dst_nz_matrix_stride)
     check_range(api, 0, U16, d_value=d_value, src_nd_matrix_stride=src_nd_matrix_stride)
     check_range(api, 1, MAX_ROW_LENGTH, src_d_value=src_d_value)
     check_range(api, 1, _MAX_LINES, dst_nz_c0_stride=dst_nz_c0_stride, dst_nz_n_stride=dst_nz_n_stride)
@@ -62,6 +64,5 @@ def nd2nz(
         lines = dst.region(BLOCK_BYTES, *dst_rows, (whole + bool(rest), strip))
         advice = f"For zN, make dst_nz_c0_stride at least n_value, {n_value}, and keep the matrices apart."
         notes = overlap(api, lines, advice)
-    return Move(
-        name=api, pipe=Pipe.MTE2, runs_on=CoreKind.AIC, copies=copies, fills=fills, notes=tuple(notes)
-    )
+    runs_on, pipe = PATHS[src.memory, dst.memory]
+    return Move(name=api, pipe=pipe, runs_on=runs_on, copies=copies, fills=fills, notes=tuple(notes))

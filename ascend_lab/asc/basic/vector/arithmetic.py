@@ -171,7 +171,10 @@ _COPY = Overloads(
 
 
 def duplicate(*args: Any, **named: Any) -> None:
-    """Fill with a number: `(dst, scalar, count)` or `(dst, scalar, mask, repeat_times, dst_block_stride, dst_repeat_stride)`."""
+    """Fill with a number.
+
+    `(dst, scalar, count)`, or `(dst, scalar, mask, repeat_times, dst_block_stride, dst_repeat_stride)`.
+    """
     api, core, given = "Duplicate", current_core(), _DUPLICATE.bind(args, named)
     dst, value = operand_of(given["dst"], "Duplicate's dst"), given["scalar"]
     if "mask" in given:

@@ -12,7 +12,7 @@ from ....hardware.costs import vector_cycles
 from ....hardware.pipes import CoreKind, Pipe
 from ...findings import Fault, Note
 from ...instruction import Bytes, Instruction
-from ...regions import Operand
+from ...regions import Operand, Region
 from ..checks import check_feature, check_memory
 from .addressing import ALL, Access, Lanes, Strides, check_vector_operands
 from .overlap import feeds, overlap_notes
@@ -55,8 +55,11 @@ class Elementwise(Instruction):
     """All lanes at once, or repeat by repeat when one feeds the next."""
     blame: Callable[..., np.ndarray] | None = None
     """From the inputs' marks to the result's, where that is not simply the highest."""
+    clears: tuple[Region, ...] = ()
+    """Set to zero first."""
 
     def apply(self, data: Bytes) -> None:
+        self._clear(data)
         with np.errstate(all="ignore"):
             for part in self.parts:
                 result = self.compute(
@@ -66,7 +69,12 @@ class Elementwise(Instruction):
                 for target, values in zip(self.targets, results, strict=True):
                     target.write(data, values, part)
 
+    def _clear(self, plane: Bytes) -> None:
+        for region in self.clears:
+            region.bytes(plane[region.space])[...] = 0
+
     def spread(self, marks: Bytes) -> None:
+        self._clear(marks)
         for part in self.parts:
             found = [
                 x.marks(marks, part) if isinstance(x, Access) else np.zeros(1, np.uint8) for x in self.inputs

@@ -19,7 +19,7 @@ def overlap_notes(api: str, target: Access, source: Access, may_feed: bool = Fal
         partial = shared.any() and (target.bits > source.bits or target.low != source.low)
     where = f"{api}'s destination at UB byte {target.low} and its source at byte {source.low}"
     if partial:
-        advice = "Inside one repeat they must be the same elements or apart. Work exactly in place, or use another tensor."
+        advice = "Inside one repeat they must coincide or be apart. Work exactly in place, or use another tensor."
         return [Note("overlap", f"{where} partly overlap", advice)]
     if not may_feed and feeds(target, source):
         advice = (

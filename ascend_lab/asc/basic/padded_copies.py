@@ -1,0 +1,102 @@
+"""`data_copy_pad`, for rows that are not whole 32 B blocks."""
+
+from typing import Any
+
+from ...hardware import DType, dtypes
+from ...machine.core import Core, current_core
+from ...machine.findings import Fault
+from ...machine.isa.checks import U16, check_memory, check_range
+from ...machine.isa.nd2nz import nd2nz
+from ...machine.isa.padded_copy import MAX_BLOCK_LEN, load_padded, row_pitch, store_padded
+from ...machine.regions import Operand
+from ..enums import TPosition
+from ..overloads import Overloads
+from ..tensors import operand_of, whole_number
+from .atomics import AtomicMode
+from .copies import DataCopyParams, Nd2NzParams, cube_l1
+from .copy_params import DataCopyExtParams, DataCopyPadExtParams, DataCopyPadParams
+from .vector.calls import scalar_of
+
+__all__ = ["data_copy_pad", "set_pad_value"]
+
+_API = "DataCopyPad"
+_FORMS = Overloads(
+    "data_copy_pad",
+    "dst src data_copy_params pad_params",
+    "dst src data_copy_params nd2nz_params",
+    "dst src data_copy_params",
+    data_copy_params=DataCopyExtParams | DataCopyParams,
+    pad_params=DataCopyPadExtParams | DataCopyPadParams,
+    nd2nz_params=Nd2NzParams,
+)
+
+
+class _PadValue:
+    def __init__(self, core: Core) -> None:
+        self.value: float | None = None
+
+
+def set_pad_value(padding_value: float, pos: TPosition = TPosition.MAX) -> None:
+    """What `data_copy_pad` pads with when `is_pad` is false."""
+    if pos not in (TPosition.MAX, TPosition.VECIN, TPosition.VECOUT):
+        raise Fault(
+            "bad-parameter", f"set_pad_value cannot pad at {pos!r}", "Leave pos out, or pass VECIN or VECOUT."
+        )
+    current_core().state(_PadValue).value = padding_value
+
+
+def data_copy_pad(*args: Any, **named: Any) -> None:
+    """Copy rows whose `block_len` is in bytes: `(dst, src, data_copy_params)` from UB to GM.
+
+    From GM to UB add `pad_params`; from UB to L1, `nd2nz_params`.
+    """
+    core, given = current_core(), _FORMS.bind(args, named)
+    dst, src = (operand_of(given[key], f"data_copy_pad's {key}") for key in ("dst", "src"))
+    params = given["data_copy_params"]
+    rows = {key: whole_number(key, value) for key, value in vars(params).items() if key != "rsv"}
+    if isinstance(params, DataCopyParams):
+        check_range(_API, 0, U16, **rows)
+    route = ("GM", "UB") if "pad_params" in given else ("UB", "L1" if "nd2nz_params" in given else "GM")
+    if (src.memory, dst.memory) == ("GM", "UB") != route:
+        raise Fault(
+            "bad-parameter", "data_copy_pad into UB has no pad_params", "Add DataCopyPadExtParams(dtype)."
+        )
+    check_memory(_API, "source", src, route[0])
+    check_memory(_API, "destination", dst, route[1])
+    if "pad_params" in given:
+        core.issue(load_padded(core.arch, dst, src, **rows, **_padding(core, given["pad_params"], src.dtype)))
+    elif "nd2nz_params" in given:
+        _to_l1(core, dst, src, DataCopyParams(**rows), given["nd2nz_params"])
+    else:
+        core.issue(store_padded(core.arch, dst, src, **rows, atomic=core.state(AtomicMode).operation))
+
+
+def _padding(core: Core, params: DataCopyPadExtParams | DataCopyPadParams, kind: DType) -> dict[str, Any]:
+    value = params.padding_value if params.is_pad else core.state(_PadValue).value
+    if params.is_pad and isinstance(params, DataCopyPadParams):
+        kind = dtypes.dtype(f"uint{kind.sizeof() * 8}")
+    return {
+        "left_padding": whole_number("left_padding", params.left_padding),
+        "right_padding": whole_number("right_padding", params.right_padding),
+        "padding": None if value is None else scalar_of(_API, value, kind).raw,
+    }
+
+
+def _to_l1(core: Core, dst: Operand, src: Operand, rows: DataCopyParams, matrix: Nd2NzParams) -> None:
+    """`matrix` describes the rows as they would lie in GM, `dst_stride` bytes apart."""
+    fields = {key: whole_number(key, value) for key, value in vars(matrix).items()}
+    check_range(_API, 0, MAX_BLOCK_LEN, **vars(rows))
+    size = src.dtype.sizeof()
+    if rows.block_count == 1:
+        fits = ((matrix.n_value - 1) * matrix.src_d_value + matrix.d_value) * size <= rows.block_len
+    else:
+        same_rows = matrix.src_d_value * size == rows.block_len + rows.dst_stride
+        fits = same_rows and matrix.n_value <= rows.block_count and matrix.d_value * size <= rows.block_len
+        fields["src_d_value"] = row_pitch(rows.block_len, rows.src_stride) // size
+    if not fits:
+        raise Fault(
+            "bad-parameter",
+            "data_copy_pad's nd2nz_params do not describe the rows that it copies",
+            "Make src_d_value cover block_len + dst_stride bytes, and keep n_value and d_value inside the rows.",
+        )
+    core.issue(nd2nz(cube_l1(core, dst), src, api=_API, **fields))

@@ -1,0 +1,110 @@
+"""`cast` and its relatives."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ....hardware import dtypes
+from ....machine.core import Core, current_core
+from ....machine.isa.checks import check_range
+from ....machine.isa.vector import conversions
+from ....machine.isa.vector.conversions import DEQ_TABLE_ENTRIES, DeqScale, deq_word
+from ...overloads import Overloads
+from ...tensors import operand_of, whole_number
+from .calls import layout, scalar_of, three_forms
+from .params import BinaryRepeatParams, RoundMode, UnaryRepeatParams
+
+__all__ = ["VdeqInfo", "add_deq_relu", "cast", "cast_deq", "set_deq_scale", "truncate"]
+
+
+@dataclass
+class VdeqInfo:
+    """16 of each: one for each element of a 32 B block."""
+
+    scale: list[float]
+    offset: list[int]
+    sign_mode: list[bool]
+
+
+class _DeqRegister:
+    def __init__(self, core: Core) -> None:
+        self.value = DeqScale()
+
+
+_CAST = three_forms("cast", "dst src round_mode", UnaryRepeatParams, round_mode=RoundMode)
+_TRUNCATE = Overloads("truncate", "dst src count round_mode", round_mode=RoundMode)
+_CAST_DEQ = Overloads(
+    "cast_deq",
+    "dst src mask repeat_times repeat_params | is_set_mask is_vec_deq half_block",
+    "dst src count | is_vec_deq half_block",
+    repeat_params=UnaryRepeatParams,
+    is_vec_deq=int,
+    half_block=int,
+)
+_ADD_DEQ_RELU = three_forms("add_deq_relu", "dst src0 src1", BinaryRepeatParams)
+_SET_DEQ_SCALE = Overloads(
+    "set_deq_scale", "scale", "scale offset sign_mode", "vdeq vdeq_info", vdeq_info=VdeqInfo
+)
+
+
+def _open(api: str, given: dict[str, Any]) -> tuple[Core, list[Any], dict[str, Any]]:
+    core = current_core()
+    operands = [
+        operand_of(given[key], f"{api}'s {key}") for key in ("dst", "src", "src0", "src1") if key in given
+    ]
+    options = layout(core, api, given, *(operand.dtype for operand in operands))
+    if "round_mode" in given:
+        options["round_mode"] = given["round_mode"].name.removeprefix("CAST_")
+    return core, operands, options
+
+
+def cast(*args: Any, **named: Any) -> None:
+    """Convert: `(dst, src, round_mode, count)` or `(dst, src, round_mode, mask, repeat_times, repeat_params)`.
+
+    A repeat is 256 B of the wider type, so end to end the narrower one has a repeat stride below 8.
+    """
+    core, (dst, src), options = _open("Cast", _CAST.bind(args, named))
+    if (src.dtype, dst.dtype) == (dtypes.int32, dtypes.float16):
+        options["deq"] = core.state(_DeqRegister).value
+    core.issue(conversions.cast(core.arch, dst, src, **options))
+
+
+def truncate(*args: Any, **named: Any) -> None:
+    """Round floats to whole numbers of the same type: `(dst, src, count, round_mode)`."""
+    core, operands, options = _open("Truncate", _TRUNCATE.bind(args, named))
+    core.issue(conversions.truncate(core.arch, *operands, **options))
+
+
+def cast_deq(*args: Any, **named: Any) -> None:
+    """dst = src * scale + offset, from `set_deq_scale`. It has the three forms of `abs`."""
+    given = _CAST_DEQ.bind(args, named)
+    core, operands, options = _open("CastDequant", given)
+    options |= {key: bool(given.get(key, True)) for key in ("is_vec_deq", "half_block")}
+    core.issue(conversions.cast_dequant(core.arch, *operands, deq=core.state(_DeqRegister).value, **options))
+
+
+def add_deq_relu(*args: Any, **named: Any) -> None:
+    """dst = relu((src0 + src1) * scale), from int32 to float16. It has the three forms of `add`."""
+    core, operands, options = _open("AddDeqRelu", _ADD_DEQ_RELU.bind(args, named))
+    core.issue(conversions.add_deq_relu(core.arch, *operands, deq=core.state(_DeqRegister).value, **options))
+
+
+def set_deq_scale(*args: Any, **named: Any) -> None:
+    """`(scale)` for float16 results; `(scale, offset, sign_mode)` or `(vdeq, vdeq_info)` for 8-bit ones."""
+    api, core, given = "SetDeqScale", current_core(), _SET_DEQ_SCALE.bind(args, named)
+    if "vdeq" in given:
+        table, fields = operand_of(given["vdeq"], "set_deq_scale's vdeq"), vars(given["vdeq_info"])
+        lengths = {f"number of {name} entries": len(values) for name, values in fields.items()}
+        check_range(api, DEQ_TABLE_ENTRIES, DEQ_TABLE_ENTRIES, **lengths)
+        core.issue(conversions.store_deq_table(table, words=tuple(map(_word, *fields.values()))))
+        value = DeqScale(table=table)
+    elif "offset" in given:
+        value = DeqScale(word=_word(**given))
+    else:
+        value = DeqScale(scale=scalar_of(api, given["scale"], dtypes.float16))
+    core.state(_DeqRegister).value = value
+
+
+def _word(scale: Any, offset: Any, sign_mode: Any) -> int:
+    return deq_word(
+        scalar_of("SetDeqScale", scale, dtypes.float32), whole_number("offset", offset), bool(sign_mode)
+    )
