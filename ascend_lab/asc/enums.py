@@ -2,7 +2,22 @@
 
 from enum import IntEnum
 
-__all__ = ["CO2Layout", "CubeFormat", "HardEvent", "IterateOrder", "PipeID", "QuantModes", "TPosition"]
+__all__ = [
+    "BatchMode",
+    "BatchOutMode",
+    "CO2Layout",
+    "CubeFormat",
+    "HardEvent",
+    "IterateMode",
+    "IterateOrder",
+    "LayoutMode",
+    "MatmulConfigMode",
+    "MatmulPolicy",
+    "PipeID",
+    "QuantModes",
+    "ScheduleType",
+    "TPosition",
+]
 
 
 class TPosition(IntEnum):
@@ -134,3 +149,51 @@ class HardEvent(IntEnum):
     MTE1_FIX = 32
     FIX_MTE1 = 33
     FIX_FIX = 34
+
+
+class BatchMode(IntEnum):
+    NONE = 0
+    BATCH_LESS_THAN_L1 = 1
+    BATCH_LARGE_THAN_L1 = 2
+    SINGLE_LARGE_THAN_L1 = 3
+
+
+class BatchOutMode(IntEnum):
+    SINGLE_BATCH = 0
+    MULTI_BATCH = 1
+    DYNAMIC = 2
+
+
+class IterateMode(IntEnum):
+    ITERATE_MODE_NORMAL = 1
+    ITERATE_MODE_ALL = 2
+    ITERATE_MODE_BATCH = 4
+    ITERATE_MODE_N_BATCH = 8
+    ITERATE_MODE_DEFAULT = 255
+
+
+class LayoutMode(IntEnum):
+    NONE = 0
+    NORMAL = 1
+    BSNGD = 2
+    SBNGD = 3
+    BNGS1S2 = 4
+
+
+class MatmulConfigMode(IntEnum):
+    CONFIG_NORM = 1
+    CONFIG_MDL = 2
+    CONFIG_SPECIALMDL = 3
+    CONFIG_IBSHARE = 4
+
+
+class MatmulPolicy(IntEnum):
+    MatmulPolicy = 0
+    TrianUpperMatmulPolicy = 1
+    TrianLowerMatmulPolicy = 2
+    NBuffer33MatmulPolicy = 3
+
+
+class ScheduleType(IntEnum):
+    INNER_PRODUCT = 0
+    OUTER_PRODUCT = 1

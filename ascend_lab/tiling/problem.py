@@ -1,6 +1,6 @@
 """The matrix product that a tiling is for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import InputError
@@ -16,6 +16,7 @@ class Problem:
 
     With `transpose_a`, A is stored as k × m; with `transpose_b`, B is stored as n × k. `out_dtype` is the
     accumulator's type unless given. A format is "ND" (row-major) or "NZ" (fractals, the zN layout).
+    `scaled` admits the output types that need a quantisation parameter.
     """
 
     m: int
@@ -29,6 +30,7 @@ class Problem:
     a_format: str
     b_format: str
     c_format: str
+    scaled: bool = field(default=False, repr=False, compare=False)
 
     def __init__(
         self,
@@ -44,6 +46,7 @@ class Problem:
         a_format: Any = "ND",
         b_format: Any = "ND",
         c_format: Any = "ND",
+        scaled: bool = False,
     ) -> None:
         kind = dtypes.dtype(dtype)
         vars(self).update(
@@ -51,7 +54,8 @@ class Problem:
             n=positive("N", n),
             k=positive("K", k),
             dtype=kind.name,
-            out_dtype=_output_name(kind, out_dtype),
+            out_dtype=_output_name(kind, out_dtype, scaled),
+            scaled=scaled,
             bias=_flag("bias", bias),
             transpose_a=_flag("transpose_a", transpose_a),
             transpose_b=_flag("transpose_b", transpose_b),
@@ -69,9 +73,12 @@ class Problem:
         return dtypes.dtype(self.out_dtype)
 
 
-def _output_name(kind: DType, wanted: Any) -> str:
+def _output_name(kind: DType, wanted: Any, scaled: bool) -> str:
     name = kind.accumulator.name if wanted is None else dtypes.dtype(wanted).name
-    possible = ("int32",) if kind.is_int() else ("float32", "float16", "bfloat16")
+    possible = ["int32"] if kind.is_int() else ["float32", "float16", "bfloat16"]
+    if scaled:
+        possible += ["int8", "uint8"]
+        possible += ["float16", "bfloat16"] if kind.is_int() else ["float8_e4m3fn", "hifloat8"]
     if name not in possible:
         raise InputError(f"A product of {kind} matrices comes out as {' or '.join(possible)}, not as {name}.")
     return name

@@ -153,14 +153,10 @@ def test_an_unaligned_fixed_block_is_refused_at_once():
 @pytest.mark.parametrize(
     "call",
     [
-        lambda tiler: tiler.SetBLayout(1, 1, 1, 1, 1),
-        lambda tiler: tiler.set_batch_num(2),
         lambda tiler: tiler.set_sparse(True),
-        lambda tiler: tiler.set_dequant_type(host.DequantType.SCALAR),
         lambda tiler: tiler.set_mad_type(host.MatrixMadType.MXMODE),
         lambda tiler: tiler.set_a_type(host.TPosition.TSCM, ND, HALF),
         lambda tiler: tiler.set_matmul_config_params(schedule_type_in=host.ScheduleType.OUTER_PRODUCT),
-        lambda tiler: host.BatchMatmulTiling(None),
     ],
 )
 def test_what_is_not_modelled_says_so(call):

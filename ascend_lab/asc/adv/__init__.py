@@ -4,16 +4,40 @@ from typing import Any
 
 from ...tiling import TCubeTiling
 from ..missing import no_such_name
-from .config import MatmulConfig, MatmulType, get_mdl_config, get_normal_config
+from .config import MatmulConfig, MatmulType
 from .matmul import Matmul, register_matmul
+from .templates import (
+    MatmulBatchParams,
+    MatmulFuncParams,
+    MatmulQuantParams,
+    MatmulShapeParams,
+    get_basic_config,
+    get_ib_share_norm_config,
+    get_matmul_api_tiling,
+    get_mdl_config,
+    get_mm_config,
+    get_normal_config,
+    get_special_basic_config,
+    get_special_mdl_config,
+)
 
 __all__ = [
     "Matmul",
+    "MatmulBatchParams",
     "MatmulConfig",
+    "MatmulFuncParams",
+    "MatmulQuantParams",
+    "MatmulShapeParams",
     "MatmulType",
     "TCubeTiling",
+    "get_basic_config",
+    "get_ib_share_norm_config",
+    "get_matmul_api_tiling",
     "get_mdl_config",
+    "get_mm_config",
     "get_normal_config",
+    "get_special_basic_config",
+    "get_special_mdl_config",
     "register_matmul",
 ]
 

@@ -72,6 +72,7 @@ def checked_tiling(
             a_format=a.format,
             b_format=b.format,
             c_format=c.format,
+            scaled=True,
         )
     except InputError as error:
         raise Fault(

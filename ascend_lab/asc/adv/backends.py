@@ -1,28 +1,19 @@
-"""Who does a Matmul object's work: the core itself, or the cube core beside it.
+"""Who does a Matmul object's work: the core itself, or in a mixed kernel the cube core beside it."""
 
-In a mixed kernel the object lives on a vector core. Each call becomes a message in the system workspace, which
-the cube core reads and answers with a cross-core flag. The messages' format and places are our model.
-"""
-
-from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple
 
-from ...hardware.pipes import CoreKind, Pipe
-from ...hardware.units import BLOCK_BYTES, FRACTAL_LINES, ceil_div, round_up
+from ...hardware.pipes import Pipe
+from ...hardware.units import BLOCK_BYTES, round_up
 from ...machine.core import Core
-from ...machine.instruction import Channel
-from ...machine.isa import scalar, sync
-from ...machine.isa.block_copy import copy_blocks
 from ...machine.regions import Operand
 from ...machine.sites import Site
-from .cube_pipes import CubePipes, flag
+from .cube_pipes import CubePipes
 from .job import Block, Job, Output
+from .messages import Outbox, hand_over
 from .product import Product
+from .workspace import Area, fetch, is_whole_blocks, runs_of, send_out
 
-_MESSAGE_BYTES = 128
-_MESSAGE_SLOTS = 16
-_RESULTS_OFFSET = _MESSAGE_BYTES * _MESSAGE_SLOTS
+Placed = list[tuple[Block, Output]]
 
 
 class OwnCube:
@@ -42,12 +33,12 @@ class OwnCube:
                 self._product.continue_from(previous)
         self._product.multiply(block, onto_previous)
 
-    def store(self, site: Site, block: Block, output: Output) -> None:
+    def store(self, site: Site, block: Block, output: Output, wait: bool = True, again: bool = False) -> None:
         assert self._product is not None
         self._pipes.site = site
         self._product.store(block, output)
 
-    def multiply_all(self, site: Site, job: Job, outputs: list[tuple[Block, Output]], wait: bool) -> None:
+    def multiply_all(self, site: Site, job: Job, outputs: Placed, wait: bool = True) -> None:
         for block, output in outputs:
             self.multiply(site, job, block)
             self.store(site, block, output)
@@ -60,198 +51,91 @@ class OwnCube:
         self._pipes.take_over(None)
 
 
-class _Message(NamedTuple):
-    sender: Core
-    slot: Operand
-    site: Site
-    work: Callable[[], None]
-    answered_by: Pipe
-    holds_l0c: bool
-
-
-class Server:
-    """The cube core's side: its inbox, and the loop that empties it."""
-
-    def __init__(self, core: Core) -> None:
-        self.inbox: deque[_Message] = deque()
-        self._core = core
-        self._clients = [
-            core.launch.cores[peer.slot] for peer in core.launch.trace.siblings(core.id, CoreKind.AIV)
-        ]
-        self._holder: Core | None = None
-
-    def serve(self) -> None:
-        """Answer messages until the vector cores have finished."""
-        core = self._core
-        while True:
-            core.launch.scheduler.give_way(
-                core, until=lambda: self._next() is not None or self._all_finished()
-            )
-            message = self._next()
-            if message is None:
-                core.state(CubePipes).take_over(None)
-                return
-            self.inbox.remove(message)
-            request, answer = _channels(message.sender, core)
-            core.issue(sync.cross_core_wait(pipe=Pipe.S, channels=request), message.site)
-            core.gate = core.issue(scalar.load(message.slot, size=_MESSAGE_BYTES), message.site)
-            message.work()
-            core.issue(sync.cross_core_set(pipe=message.answered_by, channels=answer), message.site)
-            self._holder = message.sender if message.holds_l0c else None
-
-    def _next(self) -> _Message | None:
-        # While L0C holds a block that one vector core has yet to fetch, the other has to wait.
-        free = self._holder is None or (
-            self._holder.finished and not any(m.sender is self._holder for m in self.inbox)
-        )
-        return next((message for message in self.inbox if free or message.sender is self._holder), None)
-
-    def _all_finished(self) -> bool:
-        return all(client.finished for client in self._clients)
-
-
-def _channels(client: Core, server: Core) -> tuple[tuple[Channel], tuple[Channel]]:
-    return (
-        (Channel("Matmul request", 0, server.id.slot, client.id.slot),),
-        (Channel("Matmul answer", 0, client.id.slot, server.id.slot),),
-    )
-
-
-class _Outbox:
-    """A vector core's messages, for all its Matmul objects."""
-
-    def __init__(self, core: Core) -> None:
-        self.sent = 0
-        self.unanswered = 0
-
-
 class CubeNextDoor:
     """Sends the work from a vector core to its block's cube core."""
 
-    def __init__(self, core: Core, workspace: Operand) -> None:
-        launch = core.launch
+    def __init__(self, core: Core) -> None:
         self._core = core
-        self._cube = launch.cores[launch.trace.siblings(core.id, CoreKind.AIC)[0].slot]
-        self._worker = OwnCube(self._cube)
-        self._outbox = core.state(_Outbox)
-        self._request, self._answer = _channels(core, self._cube)
-        share = (
-            core.arch.system_workspace // (launch.options.blocks * launch.options.vector_cores) // 512 * 512
-        )
-        self._area = workspace.at(core.id.number * share)._replace(
-            limit=workspace.address + (core.id.number + 1) * share
-        )
+        self._outbox = core.state(Outbox)
+        self._worker = OwnCube(self._outbox.cube)
 
     def multiply(self, site: Site, job: Job, block: Block, onto_previous: bool = False) -> None:
-        self._send(
+        self._outbox.send(
             site, lambda: self._worker.multiply(site, job, block, onto_previous), Pipe.M, holds_l0c=True
         )
         self.wait(site)
 
-    def store(self, site: Site, block: Block, output: Output) -> None:
+    def store(self, site: Site, block: Block, output: Output, wait: bool = True, again: bool = False) -> None:
+        """With `again`, the block stays in L0C for another store."""
         self._with_result(
-            site, [(block, output)], lambda outputs: self._worker.store(site, *outputs[0]), True
+            site, [(block, output)], lambda moved: self._worker.store(site, *moved[0]), wait, again
         )
 
-    def multiply_all(self, site: Site, job: Job, outputs: list[tuple[Block, Output]], wait: bool) -> None:
-        self._with_result(
-            site, outputs, lambda moved: self._worker.multiply_all(site, job, moved, True), wait
+    def multiply_all(self, site: Site, job: Job, outputs: Placed, wait: bool = True) -> None:
+        self._with_result(site, outputs, lambda moved: self._worker.multiply_all(site, job, moved), wait)
+
+    def multiply_ahead(self, site: Site, job: Job, block: Block, output: Output) -> int:
+        """Ask for a block in GM without waiting. Returns the message to wait for."""
+        return self._outbox.send(
+            site, lambda: self._worker.multiply_all(site, job, [(block, output)]), Pipe.FIX
         )
 
-    def wait(self, site: Site) -> None:
-        for _ in range(self._outbox.unanswered):
-            self._core.issue(sync.cross_core_wait(pipe=Pipe.S, channels=self._answer), site)
-        self._outbox.unanswered = 0
+    def wait(self, site: Site, message: int | None = None) -> None:
+        self._outbox.wait(site, message)
 
     def end(self, site: Site) -> None:
-        self._send(site, lambda: self._worker.end(site), Pipe.FIX)
+        self._outbox.send(site, lambda: self._worker.end(site), Pipe.FIX)
         self.wait(site)
 
+    def stage(self, site: Site, purpose: object, source: Operand, size: int) -> Operand:
+        """Copy an operand from UB to the workspace, where the cube core can read it."""
+        core = self._core
+        place = core.state(Area).place(purpose, size)._replace(dtype=source.dtype)
+        self.wait(site)
+        hand_over(core, site, Pipe.V, Pipe.MTE3)
+        core.issue(send_out(place, source, size), site)
+        hand_over(core, site, Pipe.MTE3, Pipe.S)
+        return place
+
+    def fetch(self, site: Site, targets: Placed, sources: Placed, wait: bool = True) -> None:
+        """Copy finished blocks from GM to UB."""
+        hand_over(self._core, site, Pipe.V, Pipe.MTE2)
+        for (block, target), (_, source) in zip(targets, sources, strict=True):
+            self._core.issue(fetch(block, target, source), site)
+        if wait:
+            self.wait_for_fetch(site)
+
+    def wait_for_fetch(self, site: Site) -> None:
+        hand_over(self._core, site, Pipe.MTE2, Pipe.S)
+
     def _with_result(
-        self,
-        site: Site,
-        outputs: list[tuple[Block, Output]],
-        work: Callable[[list[tuple[Block, Output]]], None],
-        wait: bool,
+        self, site: Site, outputs: Placed, work: Callable[[Placed], None], wait: bool, again: bool = False
     ) -> None:
-        def redirected(space: str, shift: int, limit: int | None) -> Callable[[], None]:
+        core, moved = self._core, outputs
+        in_ub = outputs[0][1].operand.memory == "UB"
+        direct = in_ub and core.arch.has("fixpipe_to_ub") and all(is_whole_blocks(*one) for one in outputs)
+        if direct:
+            hand_over(core, site, Pipe.V, Pipe.S)
+            space = f"AIV{core.id.number % core.launch.options.vector_cores}.UB"
             moved = [
-                (block, output._replace(operand=output.operand._replace(space=space, limit=limit).at(shift)))
-                for block, output in outputs
+                (block, out._replace(operand=out.operand._replace(space=space))) for block, out in outputs
             ]
-            return lambda: work(moved)
-
-        core, first = self._core, outputs[0][1]
-        target = first.operand
-        if target.memory == "GM":
-            self._send(site, lambda: work(outputs), Pipe.FIX)
-            if wait:
-                self.wait(site)
-        elif core.arch.has("fixpipe_to_ub") and all(
-            out.operand.address % BLOCK_BYTES == 0 for _, out in outputs
-        ):
-            self._hand_over(site, Pipe.V, Pipe.S)
-            sub_block = core.id.number % core.launch.options.vector_cores
-            self._send(site, redirected(f"AIV{sub_block}.UB", 0, target.limit), Pipe.FIX)
+        elif in_ub:
+            moved = self._in_workspace(outputs)
+        self._outbox.send(site, lambda: work(moved), Pipe.FIX, holds_l0c=again)
+        if wait or in_ub:
             self.wait(site)
-        else:
-            relay = self._area.at(_RESULTS_OFFSET)._replace(dtype=target.dtype)
-            self._send(site, redirected(relay.space, relay.address - target.address, relay.limit), Pipe.FIX)
-            self.wait(site)
-            self._hand_over(site, Pipe.V, Pipe.MTE2)
-            for offset, runs, length, gap in _stretches(outputs):
-                core.issue(
-                    copy_blocks(
-                        core.arch,
-                        target.at(offset),
-                        relay.at(offset),
-                        block_count=runs,
-                        block_len=length,
-                        src_stride=gap,
-                        dst_stride=gap,
-                    ),
-                    site,
-                )
-            self._hand_over(site, Pipe.MTE2, Pipe.S)
+        if in_ub and not direct:
+            self.fetch(site, outputs, moved)
 
-    def _send(self, site: Site, work: Callable[[], None], answered_by: Pipe, holds_l0c: bool = False) -> None:
-        core, outbox = self._core, self._outbox
-        if outbox.unanswered == _MESSAGE_SLOTS:
-            self.wait(site)
-        slot = self._area.at(outbox.sent % _MESSAGE_SLOTS * _MESSAGE_BYTES)
-        outbox.sent += 1
-        outbox.unanswered += 1
-        core.issue(
-            scalar.store(slot, data=site.via.encode()[:_MESSAGE_BYTES].ljust(_MESSAGE_BYTES, b"\0")), site
-        )
-        posted = core.issue(sync.cross_core_set(pipe=Pipe.S, channels=self._request), site)
-        assert posted is not None
-        # The cube core must not pick up a message that is still stuck behind a wait here.
-        core.wait_for(posted)
-        self._cube.state(Server).inbox.append(_Message(core, slot, site, work, answered_by, holds_l0c))
-
-    def _hand_over(self, site: Site, source: Pipe, target: Pipe) -> None:
-        for instruction in flag(source, target, _LIBRARY_EVENT_ID):
-            self._core.issue(instruction, site)
-
-
-_LIBRARY_EVENT_ID = 7
-
-
-def _stretches(outputs: list[tuple[Block, Output]]) -> list[tuple[int, int, int, int]]:
-    """The bytes that blocks cover, from the first one's corner: offset, runs, and length and gap in 32 B."""
-    origin = outputs[0][1].operand.address
-    found = []
-    for block, output in outputs:
-        kind, offset = output.operand.dtype, output.operand.address - origin
-        if output.fractal:
-            runs, length = ceil_div(block.cols, FRACTAL_LINES), kind.nbytes(block.rows * FRACTAL_LINES)
-            stride = kind.nbytes(round_up(output.rows, FRACTAL_LINES) * FRACTAL_LINES)
-        else:
-            runs, length, stride = block.rows, kind.nbytes(block.cols), kind.nbytes(output.cols)
-        found.append((offset, runs, length, stride))
-    if len(found) == 1 and not (found[0][2] | found[0][3]) % BLOCK_BYTES and found[0][2] != found[0][3]:
-        offset, runs, length, stride = found[0]
-        return [(offset, runs, length // BLOCK_BYTES, (stride - length) // BLOCK_BYTES)]
-    end = max(offset + (runs - 1) * stride + length for offset, runs, length, stride in found)
-    return [(0, 1, ceil_div(end, BLOCK_BYTES), 0)]
+    def _in_workspace(self, outputs: Placed) -> Placed:
+        """Places for blocks on their way to UB, packed one after the other."""
+        offsets = [0]
+        for block, output in outputs:
+            runs, _, stride = runs_of(block, output.packed(block))
+            offsets.append(offsets[-1] + round_up(runs * stride, BLOCK_BYTES))
+        place = self._core.state(Area).place("C", offsets[-1])
+        return [
+            (block, Output(place._replace(dtype=out.operand.dtype), 0, 0, out.fractal).packed(block, offset))
+            for (block, out), offset in zip(outputs, offsets, strict=False)
+        ]

@@ -1,11 +1,30 @@
 """The compile-time description of a Matmul: its operands' types and its template."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from ...errors import InputError
 from ...hardware import DType, dtypes
-from ..enums import CubeFormat, IterateOrder, TPosition
+from ..enums import (
+    BatchMode,
+    BatchOutMode,
+    CubeFormat,
+    IterateMode,
+    IterateOrder,
+    LayoutMode,
+    ScheduleType,
+    TPosition,
+)
+
+# These change what is computed or where it goes, so ignoring one would give a wrong answer.
+_NOT_EMULATED = (
+    "batch_out_mode",
+    "enable_mix_dual_master",
+    "intra_block_part_sum",
+    "is_enable_channel_split",
+    "is_n_batch",
+    "is_partial_output",
+    "schedule_type",
+)
 
 
 @dataclass(frozen=True)
@@ -16,57 +35,82 @@ class MatmulType:
     format: CubeFormat
     dtype: DType
     is_trans: bool = False
-    layout: int = 0
+    layout: LayoutMode = LayoutMode.NONE
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "dtype", dtypes.dtype(self.dtype))
-        if self.layout:
-            raise InputError("Batched Matmul layouts are not emulated; loop over the batch in the kernel.")
+        if self.layout not in (LayoutMode.NONE, LayoutMode.NORMAL):
+            raise InputError(
+                f"The batch layout {getattr(self.layout, 'name', self.layout)} is not emulated; "
+                "store the matrices one after the other and use LayoutMode.NORMAL."
+            )
 
 
-# Switches that only trim or tune the vendor's compiled code. They change no result.
-_HINTS = frozenset(
-    "batch_mode bmm_mode do_mte2_preload en_unit_flag enable_double_cache enable_end enable_get_tensor_c "  # noqa: SIM905
-    "enable_init enable_l1_cache_ub enable_quant_vector enable_reuse enable_set_bias enable_set_define_data "
-    "enable_set_org_shape enable_set_tail enable_ub_reuse enable_kdim_reorder_load en_vec_nd2nz is_bias_batch "
-    "is_msg_reuse is_vec_nd2_nz iterate_mode shared_co1_buffer_size".split()
-)
-
-
+@dataclass
 class MatmulConfig:
     """The template. Norm loads one base block per transfer; MDL (`do_multi_data_load`) loads a whole step.
 
-    `intrinsics_check` lets rows be longer than 65,535 elements. `iterate_order` overrides the tiling's.
+    `intrinsics_check` lets rows be longer than 65,535 elements, `iterate_order` overrides the tiling's, and
+    `is_bias_batch` gives each product of a batch its own bias. The switches that only trim or tune the
+    vendor's compiled code change nothing here.
     """
 
-    def __init__(
-        self,
-        do_norm: bool = True,
-        do_basic_block: bool = False,
-        do_multi_data_load: bool = False,
-        *,
-        intrinsics_check: bool = False,
-        iterate_order: IterateOrder = IterateOrder.UNDEF,
-        **others: Any,
-    ) -> None:
-        others["do_basic_block"] = do_basic_block
-        if refused := sorted(name for name, value in others.items() if value and name not in _HINTS):
-            raise InputError(
-                f"MatmulConfig's {refused[0]} is not emulated; only the Norm and MDL templates are."
-            )
-        self.do_multi_data_load = do_multi_data_load
-        self.do_norm = do_norm and not do_multi_data_load
-        self.intrinsics_check = intrinsics_check
-        self.iterate_order = iterate_order
+    do_norm: bool = True
+    do_basic_block: bool = False
+    do_multi_data_load: bool = False
+    basic_m: int = 0
+    basic_n: int = 0
+    basic_k: int = 0
+    intrinsics_check: bool = False
+    is_n_batch: bool = False
+    en_vec_nd2nz: bool = False
+    do_special_basic_block: bool = False
+    do_mte2_preload: int = 0
+    single_core_m: int = 0
+    single_core_n: int = 0
+    single_core_k: int = 0
+    step_m: int = 0
+    step_n: int = 0
+    base_mn: int = 0
+    single_core_mn: int = 0
+    en_unit_flag: bool = True
+    is_per_tensor: bool = False
+    has_anti_quant_offset: bool = False
+    do_ib_share_norm: bool = False
+    do_special_mdl: bool = False
+    enable_init: bool = True
+    batch_mode: BatchMode = BatchMode.BATCH_LESS_THAN_L1
+    enable_end: bool = True
+    enable_get_tensor_c: bool = True
+    enable_set_org_shape: bool = True
+    enable_set_bias: bool = True
+    enable_set_tail: bool = True
+    enable_quant_vector: bool = True
+    enable_set_define_data: bool = True
+    iterate_mode: IterateMode = IterateMode.ITERATE_MODE_DEFAULT
+    enable_reuse: bool = True
+    enable_ub_reuse: bool = False
+    enable_l1_cache_ub: bool = False
+    intra_block_part_sum: bool = False
+    iterate_order: IterateOrder = IterateOrder.UNDEF
+    schedule_type: ScheduleType = ScheduleType.INNER_PRODUCT
+    enable_double_cache: int = 0
+    is_bias_batch: bool = True
+    enable_static_pad_zeros: bool = False
+    is_partial_output: bool = False
+    enable_mix_dual_master: bool = False
+    is_a2b2_shared: bool = False
+    is_enable_channel_split: bool = False
+    enable_kdim_reorder_load: bool = False
+    is_co1_shared: bool = False
+    shared_co1_buffer_size: int = 65536
+    batch_out_mode: BatchOutMode = BatchOutMode.SINGLE_BATCH
 
+    def __post_init__(self) -> None:
+        for name in _NOT_EMULATED:
+            if getattr(self, name):
+                raise InputError(f"MatmulConfig's {name} is not emulated; leave it at its default.")
 
-def get_normal_config(
-    intrinsics_limit: bool = False, *, iterate_order: IterateOrder = IterateOrder.UNDEF, **others: Any
-) -> MatmulConfig:
-    """The Norm template, which is the default."""
-    return MatmulConfig(intrinsics_check=intrinsics_limit, iterate_order=iterate_order, **others)
-
-
-def get_mdl_config(intrinsics_limit: bool = False, **others: Any) -> MatmulConfig:
-    """The MDL template."""
-    return MatmulConfig(False, False, True, intrinsics_check=intrinsics_limit, **others)
+    @property
+    def loads_whole_steps(self) -> bool:
+        return bool(self.do_multi_data_load or self.do_special_mdl)

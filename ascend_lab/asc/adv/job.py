@@ -59,6 +59,8 @@ class Job(NamedTuple):
     """MDL: load a step in one transfer."""
     hf32: bool = False
     hf32_ties_away: bool = False
+    scale: int | Operand | None = None
+    """The quantisation parameter, or a vector in GM with one for each column of the share."""
 
     def blocks(self) -> list[Block]:
         """The blocks in the order of `Iterate`."""
@@ -78,6 +80,10 @@ class Output(NamedTuple):
     cols: int
     fractal: bool
     atomic: str | None = None
+
+    def packed(self, block: Block, offset: int = 0) -> "Output":
+        """A block on its own, with no gap between its rows, `offset` bytes on."""
+        return self._replace(operand=self.operand.at(offset), rows=block.rows, cols=block.cols)
 
     def for_block(self, block: Block) -> "Output":
         """From the corner of the share to the corner of one of its blocks."""

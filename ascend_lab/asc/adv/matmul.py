@@ -15,6 +15,7 @@ from ..basic.atomics import AtomicMode
 from ..enums import CubeFormat, LayoutMode, TPosition
 from ..missing import no_such_name
 from ..pipe import TPipe
+from ..pipe.events import EventIds
 from ..tensors import BaseTensor, GlobalAddress, GlobalTensor, operand_of, whole_number
 from .agreement import system_workspace
 from .backends import CubeNextDoor, OwnCube, Placed
@@ -186,7 +187,9 @@ class Matmul(MatmulSetters):
                 "matrix_stride_c",
                 "sync",
             )
-            self._batch(tensor, *self._batches, **dict(zip(order, args, strict=False)), **named)
+            self._batch(
+                tensor, self._batches[0], self._batches[1], **dict(zip(order, args, strict=False)), **named
+            )
 
     def wait_iterate_batch(self) -> None:
         """Wait for an `iterate_batch(sync=False)`."""

@@ -1,5 +1,8 @@
 """The Matmul library's main loop on a cube core: load, multiply, store."""
 
+from typing import Any
+
+from ...hardware.dtypes import float32, uint64
 from ...hardware.pipes import Pipe
 from ...hardware.units import BLOCK_BYTES, FRACTAL_LINES, ceil_div, round_up
 from ...machine.core import Core
@@ -7,6 +10,7 @@ from ...machine.isa.bias_table import BIAS_ALIGNMENT, copy_bias
 from ...machine.isa.fixpipe import QUANT_MODES, fixpipe
 from ...machine.isa.mmad import SETTLING_FRACTALS, mmad
 from ...machine.isa.nd2nz import nd2nz
+from ...machine.isa.quantisation import scaling_modes
 from ...machine.regions import Operand
 from ..basic.sync import barrier
 from ..pipe import BufferUsage
@@ -17,6 +21,8 @@ from .job import Block, Job, Output
 
 _BIAS_IN_L1 = flag(Pipe.MTE1, Pipe.MTE2, 4)
 _BIAS_TABLE = flag(Pipe.M, Pipe.MTE1, 4)
+_SCALES_READY = flag(Pipe.MTE2, Pipe.FIX, 0)
+_SCALES_IN_L1 = flag(Pipe.FIX, Pipe.MTE2, 0)
 
 
 class Product:
@@ -27,10 +33,12 @@ class Product:
         self._pipes = core.state(CubePipes)
         start = core.state(BufferUsage)["L1"]
         bias_bytes = 0 if job.bias is None else round_up(job.bias.dtype.nbytes(job.b.base), BIAS_ALIGNMENT)
-        a, b = footprints(job, core.arch, core.arch.memory["L1"] - start - bias_bytes)
+        scale_bytes = uint64.nbytes(round_up(job.b.base, FRACTAL_LINES)) * isinstance(job.scale, Operand)
+        a, b = footprints(job, core.arch, core.arch.memory["L1"] - start - bias_bytes - scale_bytes)
         self._a = Feeder(self._pipes, a, job.k, "L0A", start)
         self._b = Feeder(self._pipes, b, job.k, "L0B", start + a.l1_bytes)
         self._bias_address = start + a.l1_bytes + b.l1_bytes
+        self._scales = Operand("L1", self._bias_address + bias_bytes, uint64)
         # When A and B take turns in step, one flag guards both.
         self._l0_flags = [
             [flag(Pipe.M, Pipe.MTE1, first_id + i) for i in range(count)]
@@ -108,6 +116,7 @@ class Product:
         """Send the block that was computed last out of L0C."""
         c, target = self._l0c[0][0], output.operand
         rows_bytes = round_up(output.rows, FRACTAL_LINES) * target.dtype.nbytes(FRACTAL_LINES)
+        conversion = self._conversion(block, c, target)
         self._pipes.hand_over(Pipe.M)
         self._pipes.issue(
             fixpipe(
@@ -119,11 +128,32 @@ class Product:
                 src_stride=round_up(self._m, FRACTAL_LINES),
                 dst_stride=rows_bytes // BLOCK_BYTES if output.fractal else output.cols,
                 layout="NZ" if output.fractal else "ROW_MAJOR",
-                quant_pre=QUANT_MODES[c.dtype.name, target.dtype.name],
                 atomic=output.atomic,
+                **conversion,
             )
         )
+        if "table" in conversion:
+            self._pipes.release(_SCALES_IN_L1)
         self._stored = True
+
+    def _conversion(self, block: Block, c: Operand, target: Operand) -> dict[str, Any]:
+        """Fixpipe's arguments for the cast or the scaling. A vector of scales is brought to L1 first."""
+        pipes, scale = self._pipes, self._job.scale
+        if scale is None:
+            return {"quant_pre": QUANT_MODES[c.dtype.name, target.dtype.name]}
+        mode = scaling_modes(self._core.arch, c.dtype, target.dtype)[0]
+        if not isinstance(scale, Operand):
+            return {"quant_pre": mode, "deq_scalar": scale}
+        # ND2NZ has no 64-bit form, so the parameters move as pairs of words.
+        staged, source = (
+            end._replace(dtype=float32) for end in (self._scales, scale.at(uint64.nbytes(block.col)))
+        )
+        words = 2 * block.cols
+        pipes.acquire(_SCALES_IN_L1)
+        pipes.issue(nd2nz(staged, source, n_value=1, d_value=words, src_d_value=words, dst_nz_c0_stride=1))
+        for instruction in _SCALES_READY:
+            pipes.issue(instruction)
+        return {"quant_pre": f"V{mode}", "table": self._scales}
 
     def _load_bias(self, block: Block) -> Operand | None:
         pipes, source, arch = self._pipes, self._job.bias, self._core.arch

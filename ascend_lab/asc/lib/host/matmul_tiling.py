@@ -6,17 +6,27 @@ from typing import Any, NamedTuple
 
 from ....errors import AscendLabError, InputError
 from ....hardware import DType, dtypes
-from ....hardware.units import FRACTAL_LINES
+from ....hardware.units import FRACTAL_LINES, round_up
 from ....tiling import Limits, Problem, TCubeTiling, plan
-from ....tiling.integers import int32
+from ....tiling.integers import int32, positive
 from ....tiling.limits import ALL_FREE, FREE, Triple, triple
-from .enums import CubeFormat, MatrixMadType, MatrixTraverse, ScheduleType, TPosition, member, number_type
+from .enums import (
+    CubeFormat,
+    DequantType,
+    MatrixMadType,
+    MatrixTraverse,
+    ScheduleType,
+    TPosition,
+    member,
+    number_type,
+)
 from .platform import PlatformAscendC
 from .spelling import CppSpelling
 
 OK, FAILED = 0, -1
 
 _UB_POSITIONS = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC, TPosition.CO2)
+_WIDEST_BLOCK = 1024
 _ITERATE_ORDERS = {MatrixTraverse.NOSET: FREE, MatrixTraverse.FIRSTM: 0, MatrixTraverse.FIRSTN: 1}
 
 
@@ -48,10 +58,6 @@ def not_modelled(what: str, instead: str) -> InputError:
     return InputError(f"Ascend Lab's Matmul tiling does not model {what}; {instead}.")
 
 
-def no_batches() -> InputError:
-    return not_modelled("batches", "tile one product and loop over the batch in the kernel")
-
-
 def _matrix(name: str, pos: Any, form: Any, data_type: Any, transposed: bool = False) -> _Matrix:
     position, layout = member(TPosition, pos), member(CubeFormat, form)
     if position is not TPosition.GM and position not in _UB_POSITIONS:
@@ -79,6 +85,8 @@ class MatmulApiTilingBase(CppSpelling):
         self._cores = 1
         self._template = "mdl"
         self._limits = Limits()
+        self._dequant: DequantType | None = None
+        self._batch_fields: dict[str, int] = {}
         self._planned: TCubeTiling | None = None
 
     def set_a_type(self, pos: Any, type: Any, data_type: Any, is_trans: bool = False) -> int:
@@ -195,7 +203,9 @@ class MatmulApiTilingBase(CppSpelling):
         return OK
 
     def set_dequant_type(self, dequant_type: Any) -> int:
-        raise not_modelled("quantised output", "take C as int32 or float32 and scale it afterwards")
+        """Whether C is scaled by one parameter, or by one for each column, which takes room in L1."""
+        self._dequant = member(DequantType, dequant_type)
+        return OK
 
     def set_sparse(self, is_sparse_in: bool = False) -> int:
         if is_sparse_in:
@@ -203,15 +213,28 @@ class MatmulApiTilingBase(CppSpelling):
         return OK
 
     def set_a_layout(self, b: int, s: int, n: int, g: int, d: int) -> int:
-        raise no_batches()
+        """The axes of a batch of A. They are recorded in the tiling; the NORMAL layout does not need them."""
+        return self._layout("A", B=b, S=s, N=n, G=g, D=d)
 
-    set_b_layout = set_c_layout = set_a_layout
+    def set_b_layout(self, b: int, s: int, n: int, g: int, d: int) -> int:
+        return self._layout("B", B=b, S=s, N=n, G=g, D=d)
+
+    def set_c_layout(self, b: int, s: int, n: int, g: int, d: int) -> int:
+        return self._layout("C", B=b, S1=s, N=n, G=g, S2=d)
 
     def set_batch_info_for_normal(self, batch_a: int, batch_b: int, m: int, n: int, k: int) -> int:
-        raise no_batches()
+        """A batch in the NORMAL layout: the number of matrices A and B, and the shape of one product."""
+        self.set_a_layout(batch_a, m, 1, 1, k)
+        self.set_b_layout(batch_b, n, 1, 1, k)
+        self.set_c_layout(max(batch_a, batch_b), m, 1, 1, n)
+        if self._shape == ALL_FREE and FREE in self._original:
+            self.set_shape(m, n, k)
+        return self.set_batch_num(max(batch_a, batch_b))
 
     def set_batch_num(self, batch: int) -> int:
-        raise no_batches()
+        """The most products in one `iterate_batch`. Each is then tiled for one core."""
+        self._batch_fields["BatchNum"] = positive("batch", batch)
+        return OK
 
     def get_tiling(self, tiling: TCubeTiling) -> int:
         """Fill `tiling` in place. After -1 it is as it was."""
@@ -234,6 +257,21 @@ class MatmulApiTilingBase(CppSpelling):
 
     def get_base_k(self) -> int:
         return self._planned.baseK if self._planned else self._base[2]
+
+    def _layout(self, matrix: str, **axes: int) -> int:
+        self._batch_fields |= {
+            f"{matrix}LayoutInfo{axis}": positive(axis, size) for axis, size in axes.items()
+        }
+        return OK
+
+    def _l1_room(self, problem: Problem) -> int:
+        """The L1 on offer, less a base block's worth of parameters if each column may have its own."""
+        room, out = self._limits.l1_bytes, problem.output_type
+        needs_scale = out.bits == 8 or (problem.input_type.is_int() and out.is_float())
+        if not (self._dequant is DequantType.TENSOR or (self._dequant is None and needs_scale)):
+            return room
+        columns = max(self._base[1], min(round_up(problem.n, FRACTAL_LINES), _WIDEST_BLOCK))
+        return (self._chip.arch.memory["L1"] if room == FREE else room) - dtypes.uint64.nbytes(columns)
 
     def _limit(self, **bounds: Any) -> int:
         self._limits = replace(self._limits, **bounds)
@@ -260,11 +298,17 @@ class MatmulApiTilingBase(CppSpelling):
             min_base=self._where_free(self._limits.min_base),
             max_base=self._where_free(self._limits.max_base),
             c_to_ub=self._c.in_ub,
+            l1_bytes=self._l1_room(problem),
         )
+        cores = 1 if "BatchNum" in self._batch_fields else self._cores
         tiling = plan(
-            problem, self._chip, self._cores, self._base, self._template, split_k=self._split_k, limits=limits
+            problem, self._chip, cores, self._base, self._template, split_k=self._split_k, limits=limits
         )
-        return tiling.replace(**whole)
+        tiling = tiling.replace(**whole, **self._batch_fields)
+        tiling.derived = tuple(
+            field for field, size in zip(whole, self._original, strict=True) if size == FREE
+        )
+        return tiling
 
     def _where_free(self, bounds: Triple) -> Triple:
         return triple(
@@ -295,7 +339,9 @@ class MatmulApiTilingBase(CppSpelling):
                 "Split-K adds its partial sums in GM, so C cannot go to UB; set C's position to GM."
             )
         formats = {"a_format": a.format, "b_format": b.format, "c_format": c.format}
-        return Problem(m, n, k, a.dtype, c.dtype, self._bias, a.transposed, b.transposed, **formats)
+        return Problem(
+            m, n, k, a.dtype, c.dtype, self._bias, a.transposed, b.transposed, scaled=True, **formats
+        )
 
 
 class MatmulApiTiling(MatmulApiTilingBase):

@@ -3,8 +3,7 @@
 from ....hardware.units import ceil_div
 from ....tiling.integers import int32
 from ....tiling.limits import FREE
-from .matmul_tiling import OK, MatmulApiTilingBase, no_batches
-from .platform import PlatformAscendC
+from .matmul_tiling import OK, MatmulApiTilingBase
 
 
 class MultiCoreMatmulTiling(MatmulApiTilingBase):
@@ -56,7 +55,8 @@ class MultiCoreMatmulTiling(MatmulApiTilingBase):
 
 
 class BatchMatmulTiling(MatmulApiTilingBase):
-    """Not modelled: making one raises an error that says so."""
+    """Tiles one product of a batch, for one core."""
 
-    def __init__(self, platform: PlatformAscendC | None = None) -> None:
-        raise no_batches()
+    def get_core_num(self) -> tuple[int, int, int, int] | None:
+        """The cores used, and the parts along M, N and the batch. None before there is a tiling."""
+        return None if self._planned is None else (self._planned.usedCoreNum, 1, 1, 1)
