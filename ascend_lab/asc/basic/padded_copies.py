@@ -53,7 +53,9 @@ def data_copy_pad(*args: Any, **named: Any) -> None:
     core, given = current_core(), _FORMS.bind(args, named)
     dst, src = (operand_of(given[key], f"data_copy_pad's {key}") for key in ("dst", "src"))
     params = given["data_copy_params"]
-    rows = {key: whole_number(key, value) for key, value in vars(params).items() if key != "rsv"}
+    rows: dict[str, Any] = {
+        key: whole_number(key, value) for key, value in vars(params).items() if key != "rsv"
+    }
     if isinstance(params, DataCopyParams):
         check_range(_API, 0, U16, **rows)
     route = ("GM", "UB") if "pad_params" in given else ("UB", "L1" if "nd2nz_params" in given else "GM")

@@ -11,7 +11,7 @@ from ...findings import Fault, Note
 from ...instruction import Move, builder
 from ...regions import Operand
 from .addressing import Access, Lanes, Strides, check_vector_operands
-from .elementwise import Elementwise, Scalar, check_dtypes, elementwise, open_sources, open_target
+from .elementwise import Elementwise, Scalar, Source, check_dtypes, elementwise, open_sources, open_target
 from .operations import relu
 from .rounding import TO_WHOLE, convert
 
@@ -73,7 +73,7 @@ def cast(
         # Adding zero drops the sign of -0.0, as the chip does.
         return TO_WHOLE[round_mode](x) + 0 if kind is src.dtype else convert(x, kind, round_mode)
 
-    sources = [src] if deq is None else [src, _half_scale(api, deq)]
+    sources: list[Source] = [src] if deq is None else [src, _half_scale(api, deq)]
     inputs = open_sources(api, sources, lanes, strides and strides[1:])
     built = elementwise(arch, api, compute, [open_target(api, dst, lanes, strides)], inputs)
     if round_mode == "HYBRID" and deq is None:

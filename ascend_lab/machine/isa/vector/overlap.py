@@ -19,7 +19,9 @@ def overlap_notes(api: str, target: Access, source: Access, may_feed: bool = Fal
         partial = shared.any() and (target.bits > source.bits or target.low != source.low)
     where = f"{api}'s destination at UB byte {target.low} and its source at byte {source.low}"
     if partial:
-        advice = "Inside one repeat they must coincide or be apart. Work exactly in place, or use another tensor."
+        advice = (
+            "Inside one repeat they must coincide or be apart. Work exactly in place, or use another tensor."
+        )
         return [Note("overlap", f"{where} partly overlap", advice)]
     if not may_feed and feeds(target, source):
         advice = (
@@ -35,8 +37,8 @@ def feeds(target: Access, source: Access) -> bool:
     """Whether some repeat reads a byte that an earlier one wrote."""
     if _is_harmless(target, source):
         return False
-    first_writer = np.full(max(target.high, source.high), target.lanes.steps, np.int32)
-    first_writer[target.addresses()[::-1]] = _repeat_of(target)[::-1]
+    first_writer = np.full(max(target.high, source.high), target.lanes.steps)
+    np.minimum.at(first_writer, target.addresses(), _repeat_of(target))
     return bool((first_writer[source.addresses()] < _repeat_of(source)).any())
 
 
