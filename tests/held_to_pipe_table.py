@@ -5,7 +5,7 @@ from ascend_lab.hardware.pipes import PIPES, Pipe
 from ascend_lab.machine.regions import memory_of
 
 # Read beside the main source: quantisation tables, the sparse index, MX scales and, for Mmad, its own sums.
-SIDE_MEMORIES = {"FB", "IDX", "MXA", "MXB"}
+SIDE_MEMORIES = {"CMPMASK", "PAD", "FB", "IDX", "MXA", "MXB"}
 
 
 def mismatch(instruction, core_kind, chip):
