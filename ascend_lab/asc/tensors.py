@@ -82,7 +82,7 @@ class Owner(Protocol):
 
 
 class BaseTensor:
-    """What both kinds of tensor can do. `tensor[n:]` is the same tensor from element n on."""
+    """What both kinds of tensor can do. `tensor[n:]`, or `tensor[n]`, is the same tensor from element n on."""
 
     shape: Any = None
     _operand: Operand | None = None
@@ -113,6 +113,8 @@ class BaseTensor:
         return self._dtype if self._operand is None and self._dtype else self._window.dtype
 
     def __getitem__(self, index: Any) -> Self:
+        if hasattr(index, "__index__"):
+            index = slice(index, None)
         if not isinstance(index, slice) or index.stop is not None or index.step is not None:
             raise Fault(
                 "bad-parameter",
@@ -234,6 +236,10 @@ class LocalTensor(BaseTensor):
     def __init__(
         self, dtype: Any = None, pos: TPosition | None = None, addr: int = 0, tile_size: int = 0
     ) -> None:
+        if type(pos) in (int, Int):
+            pos, addr = TPosition.VECIN, int(pos or 0)
+        elif pos is None and (addr or tile_size):
+            pos = TPosition.VECIN
         self.position = pos
         if dtype is None or pos is None:
             self._dtype = None if dtype is None else dtypes.dtype(dtype)

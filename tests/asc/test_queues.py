@@ -233,3 +233,43 @@ def test_polling_ends(blocks, kind, monkeypatch):
 
     monkeypatch.setattr("ascend_lab.machine.polling.MAX_IDLE_READS", 500)
     assert launch(body, blocks)[0] == {(kind, "error")}
+
+
+@pytest.mark.parametrize(
+    ("position", "pipes"),
+    [("A1", "MTE2 MTE1"), ("B2", "MTE1 M"), ("C2", "MTE1 M"), ("CO1", "M FIX"), ("VECOUT", "V MTE3")],
+)
+def test_a_position_decides_the_pipes_and_the_core(position, pipes):
+    @asc.jit(**MIXED)
+    def kernel():
+        made = queue(asc.TPipe(), TPosition[position])
+        made.enque(made.alloc_tensor(F32))
+        made.free_tensor(made.deque(F32))
+
+    trace = kernel[1]().trace
+    home, away = (1, 0) if position == "VECOUT" else (0, 1)
+    filler, reader = pipes.split()
+    assert [event.pipe.name for event in trace.program(home)] == [filler, reader, reader, filler]
+    assert not trace.program(away)
+
+
+def test_what_a_tensor_says_about_itself(capsys):
+    def body(x, z, pipe):
+        made = queue(pipe)
+        tile = made.alloc_tensor(F32)
+        asc.data_copy(tile, x[8], N)
+        tile.set_user_tag(7)
+        made.enque(tile)
+        tile = made.deque(F32)
+        tile.set_size(8)
+        tile.set_shape_info(asc.ShapeInfo(asc.array(asc.uint32, [2, 4])))
+        assert (tile.get_user_tag(), tile.get_length(), asc.get_shape_size(tile.get_shape_info())) == (
+            7,
+            32,
+            8,
+        )
+        tile.print(2)
+        made.free_tensor(tile)
+
+    assert not launch(body)[0]
+    assert capsys.readouterr().out == "0000 : 8.0 9.0\n"

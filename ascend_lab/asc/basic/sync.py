@@ -1,18 +1,30 @@
 """Flags and barriers between the pipes of one core."""
 
 from collections import defaultdict
+from enum import IntEnum
 
 from ...hardware.pipes import PIPES, Pipe
+from ...machine.checker.barriers import FullBarriers
 from ...machine.core import Core, current_core
 from ...machine.findings import Fault, Note
 from ...machine.isa import sync
 from ...machine.sites import Site, kernel_site
+from ...machine.trace import Event
 from ..enums import HardEvent, PipeID
 from ..tensors import whole_number
 
-__all__ = ["pipe_barrier", "set_flag", "wait_flag"]
+__all__ = ["MemDsbT", "data_sync_barrier", "pipe_barrier", "set_flag", "wait_flag"]
 
 EVENT_IDS = 8
+
+
+class MemDsbT(IntEnum):
+    """The memory whose scalar accesses `data_sync_barrier` waits for."""
+
+    ALL = 0
+    DDR = 1
+    UB = 2
+    SEQ = 3
 
 
 class FlagLedger:
@@ -82,13 +94,34 @@ def pipe_barrier(pipe: PipeID) -> None:
             "The scalar unit keeps its own order, and the chip refuses a barrier on it. Name another asc.PipeID.",
         )
     one = None if pipe is PipeID.PIPE_ALL else Pipe[pipe.name.removeprefix("PIPE_")]
-    if one is None or core.has(one):
+    if one is None:
+        if event := barrier(core, None):
+            core.state(FullBarriers).written.add(event)
+    elif core.has(one):
         barrier(core, one)
 
 
-def barrier(core: Core, pipe: Pipe | None, site: Site | None = None) -> None:
+def data_sync_barrier(arg0: MemDsbT) -> None:
+    """Issue nothing more until the scalar unit's own loads and stores have landed."""
+    core = current_core()
+    if not isinstance(arg0, MemDsbT):
+        raise Fault("bad-parameter", f"data_sync_barrier is given {arg0!r}", "Pass an asc.MemDsbT.")
+    core.gate = core.issue(sync.marker("DataSyncBarrier", pipe=Pipe.S, memory=arg0))
+
+
+def one_pipe(api: str, pipe: PipeID) -> Pipe:
+    if not isinstance(pipe, PipeID) or pipe is PipeID.PIPE_ALL:
+        raise Fault(
+            "flag-misuse",
+            f"{api} is given {getattr(pipe, 'name', pipe)}",
+            "It acts on one pipe. Name the one that touches the data, such as asc.PipeID.PIPE_MTE3.",
+        )
+    return Pipe[pipe.name.removeprefix("PIPE_")]
+
+
+def barrier(core: Core, pipe: Pipe | None, site: Site | None = None) -> Event | None:
     drained = core.last_issued if pipe is None else [core.last_issued[pipe]]
-    core.issue(sync.pipe_barrier(pipe=pipe), site, after=tuple(event for event in drained if event))
+    return core.issue(sync.pipe_barrier(pipe=pipe), site, after=tuple(event for event in drained if event))
 
 
 def _pipes_of(core: Core, event: HardEvent, event_id: int) -> tuple[Pipe, Pipe] | None:
@@ -111,5 +144,6 @@ def _pipes_of(core: Core, event: HardEvent, event_id: int) -> tuple[Pipe, Pipe] 
     raise Fault(
         "flag-misuse",
         f"a {core.id.kind.noun} has no flag {event.name}",
-        f"Its pipes are {', '.join(pipe.name for pipe in PIPES[core.id.kind])}. Between cores, use cross_core_set_flag.",
+        f"Its pipes are {', '.join(pipe.name for pipe in PIPES[core.id.kind])}. "
+        "Between cores, use cross_core_set_flag.",
     )

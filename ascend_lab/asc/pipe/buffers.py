@@ -5,7 +5,7 @@ from enum import Enum
 from typing import Any
 
 from ...hardware import dtypes
-from ...hardware.units import size_text
+from ...hardware.units import BLOCK_BYTES, size_text
 from ...machine.core import Core
 from ...machine.findings import Fault, Note
 from ...machine.regions import Operand
@@ -13,8 +13,6 @@ from ...machine.sites import Site, kernel_site
 from ..enums import MEMORY_AT, TPosition
 from ..tensors import LocalTensor, whole_number
 from .events import EventIds, Signal
-
-BLOCK_BYTES = 32
 
 
 def memory_at(position: Any) -> str:
@@ -85,6 +83,9 @@ class Buffer:
         self.site: Site = kernel_site()
         """The line that put it in this state."""
         self.signal: Signal | None = None
+        self.used = False
+        self.unread = False
+        """Whether it was filled and enqueued, and nothing has touched it since."""
         self.blamed = False
         """Whether a finding already covers its stay in the queue."""
 
@@ -105,6 +106,7 @@ class Buffer:
 
     def check_use(self) -> None:
         """An instruction is about to touch it."""
+        self.used, self.unread = True, False
         if self.state is State.FREE:
             self.complain(
                 "a tensor is used after free_tensor",
@@ -138,7 +140,7 @@ class Buffer:
                 "Its queue can never use this buffer again. Call free_tensor after the tensor's last use."
             )
             self._core.report(
-                Note("buffer-misuse", f"a tensor is never freed before {when}", advice), self.site
+                Note("buffer-misuse", f"a tensor is still not freed when {when}", advice), self.site
             )
         elif self.state is State.QUEUED and not self.blamed:
             advice = "Its flag stays set, and the next kernel would not wait. Match each enque with a deque."

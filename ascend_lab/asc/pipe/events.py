@@ -15,6 +15,25 @@ Route = tuple[Pipe, Pipe]
 """The pipe that sets a flag, and the pipe that waits for it."""
 
 
+_MATMUL_IDS = {
+    (Pipe.M, Pipe.MTE1): range(5),
+    (Pipe.MTE1, Pipe.MTE2): range(5),
+    (Pipe.FIX, Pipe.M): range(2),
+    (Pipe.MTE2, Pipe.MTE1): range(4),
+    (Pipe.MTE1, Pipe.M): range(4),
+    (Pipe.M, Pipe.FIX): range(4),
+    (Pipe.V, Pipe.MTE2): range(7, 8),
+    (Pipe.V, Pipe.S): range(7, 8),
+    (Pipe.MTE2, Pipe.S): range(7, 8),
+    (Pipe.S, Pipe.MTE2): range(7, 8),
+    (Pipe.S, Pipe.MTE3): range(7, 8),
+    (Pipe.V, Pipe.MTE3): range(7, 8),
+    (Pipe.MTE3, Pipe.S): range(7, 8),
+    (Pipe.MTE2, Pipe.FIX): range(1),
+    (Pipe.FIX, Pipe.MTE2): range(1),
+}
+
+
 class Signal(NamedTuple):
     """A flag that a queue has set and not yet waited for."""
 
@@ -44,6 +63,11 @@ class EventIds:
         self.reserved: dict[Route, set[int]] = defaultdict(set)
         """The ids that a library keeps for itself."""
         self.reserved[Pipe.M, Pipe.MTE1] = {0, 1, 2}
+
+    def reserve_for_matmul(self) -> None:
+        """Keep queues off the ids that `adv.Matmul` writes by number."""
+        for route, ids in _MATMUL_IDS.items():
+            self.reserved[route].update(ids)
 
     def lowest_free(self, route: Route) -> int:
         for event_id in range(EVENT_IDS):

@@ -5,13 +5,14 @@ from typing import Any
 
 from ...hardware import dtypes
 from ...hardware.pipes import CoreKind, Pipe
+from ...hardware.units import BLOCK_BYTES
 from ...machine.core import current_core
-from ...machine.findings import Fault
+from ...machine.findings import Fault, Note
 from ...machine.sites import Site, kernel_site
 from ...tiling import Int
 from ..enums import MEMORY_AT, TPosition
 from ..tensors import LocalTensor, whole_number
-from .buffers import BLOCK_BYTES, Buffer, State, memory_at
+from .buffers import Buffer, State, memory_at
 from .events import EventIds, Route, name_of
 
 _ROUTES: dict[tuple[str, str], Route] = {
@@ -92,6 +93,7 @@ class TQueBind:
         self._cursor = (buffers.index(buffer) + 1) % len(buffers)
         buffer.wait(site)
         buffer.enter(State.HELD, site)
+        buffer.used = buffer.unread = False
         return _hand_out(buffer, dtype, tensor)
 
     def enque(
@@ -104,7 +106,7 @@ class TQueBind:
         site, buffer = kernel_site(), self._own(tensor, "enque")
         if buffer.state is not State.HELD:
             buffer.complain(
-                f"enque is given a tensor that is {'already in the queue' if buffer.state is State.QUEUED else 'freed'}",
+                f"enque is given a tensor that is already {buffer.state.value}",
                 "A buffer goes round in one order: alloc_tensor, enque, deque, free_tensor.",
                 "gives it up",
                 "enques it",
@@ -121,6 +123,7 @@ class TQueBind:
             )
         self._send(buffer, self._chosen(src_user_pos, dst_user_pos), site)
         buffer.enter(State.QUEUED, site)
+        buffer.unread = buffer.used
         self._waiting.append(buffer)
         return True
 
@@ -175,6 +178,11 @@ class TQueBind:
                 )
             self._waiting.remove(buffer)
             buffer.wait(site)
+        elif buffer.unread and self._is_at_home:
+            advice = "The next tile will overwrite it, so the work was wasted. Was another tensor used in its place?"
+            self._core.report(
+                Note("buffer-misuse", "a tensor is filled but freed unread", advice, "warning"), site
+            )
         self._send(buffer, (self._route[1], self._route[0]), site)
         buffer.enter(State.FREE, site)
 
@@ -206,7 +214,7 @@ class TQueBind:
     def _adopt(self, buffers: list[Buffer]) -> None:
         self._buffers = buffers
         self._waiting: collections.deque[Buffer] = collections.deque()
-        self._cursor = 0
+        self._cursor: int = 0
 
     def _initialised(self) -> list[Buffer]:
         if not self._buffers or self._buffers[0].state is State.GONE:
@@ -300,6 +308,16 @@ class TBuf(TQue):
                 "They would lie in the next buffer. Here the size counts elements; in init_buffer it counts bytes.",
             )
         return buffer.tensor(dtype, offset, length + -length % BLOCK_BYTES)
+
+    def alloc_tensor(self, dtype: Any = None, tensor: LocalTensor | None = None) -> LocalTensor:
+        """pyasc lets a TBuf be called like a queue. It is `get`, with a warning."""
+        advice = "A TBuf has one buffer and no flags, so this orders nothing. Write get(dtype)."
+        self._core.report(Note("buffer-misuse", "alloc_tensor is called on a TBuf", advice, "warning"))
+        return _hand_out(super()._initialised()[0], dtype, tensor)
+
+    def free_tensor(self, tensor: LocalTensor) -> None:
+        advice = "Its memory is the kernel's to the end, so this does nothing. Remove the call."
+        self._core.report(Note("buffer-misuse", "free_tensor is called on a TBuf", advice, "warning"))
 
     def _initialised(self) -> list[Buffer]:
         raise Fault(

@@ -32,3 +32,15 @@ def cross_core_set(*, pipe: Pipe, channels: tuple[Channel, ...]) -> Instruction:
 @builder
 def cross_core_wait(*, pipe: Pipe, channels: tuple[Channel, ...]) -> Instruction:
     return Instruction(name="CrossCoreWaitFlag", pipe=pipe, takes=channels)
+
+
+@builder
+def meeting(api: str, *, posts: tuple[Channel, ...] = (), takes: tuple[Channel, ...] = ()) -> Instruction:
+    """The arrival at a barrier between cores, or the wait there."""
+    return Instruction(name=api, pipe=Pipe.S, posts=posts, takes=takes)
+
+
+@builder
+def marker(api: str, *, pipe: Pipe, **shown: object) -> Instruction:
+    """A call that touches no bytes. What it waits for is in its event's `after`."""
+    return Instruction(name=api, pipe=pipe)

@@ -1,0 +1,40 @@
+"""The scalar unit's read, change and write of one element of GM, in one step."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...hardware import DType
+from ...hardware.pipes import Pipe
+from ..instruction import Bytes, Instruction, builder
+from ..regions import Operand
+from .atomic import COMBINE
+from .checks import check_dtype
+
+_UNSIGNED = ("uint32", "uint64")
+_NUMBERS = ("int32", "int64", "float32", *_UNSIGNED)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ScalarAtomic(Instruction):
+    dtype: DType
+    data: bytes
+
+    def decode(self, raw: bytes) -> np.ndarray:
+        return np.frombuffer(raw, self.dtype.numpy)
+
+    def apply(self, data: Bytes) -> None:
+        held, given = self.writes[0].values(data[self.writes[0].space], self.dtype), self.decode(self.data)
+        if self.atomic in COMBINE:
+            COMBINE[self.atomic](held, given, out=held)
+        elif self.atomic == "exch" or held[0] == given[0]:
+            held[0] = given[-1]
+
+
+@builder
+def scalar_atomic(dst: Operand, *, operation: str, data: bytes) -> ScalarAtomic:
+    name, element = f"Atomic{operation.title()}", (dst.region(dst.dtype.sizeof()),)
+    check_dtype(name, "address", dst.dtype, _NUMBERS if operation in COMBINE else _UNSIGNED)
+    return ScalarAtomic(
+        name=name, pipe=Pipe.S, reads=element, writes=element, atomic=operation, dtype=dst.dtype, data=data
+    )
