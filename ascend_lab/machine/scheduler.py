@@ -40,6 +40,8 @@ class Scheduler:
         self._programs: dict[Core, greenlet] = {}
         self._conditions: dict[Core, Callable[[], bool]] = {}
         self._home = getcurrent()
+        self.before: dict[Event, Callable[[], None]] = {}
+        """What to call just before an event changes its bytes."""
         self.speaker: Core | None = None
         """The core whose Python ran last."""
 
@@ -174,6 +176,8 @@ class Scheduler:
 
     def _execute(self, core: Core, event: Event) -> None:
         instruction = event.instruction
+        if self.before and event in self.before:
+            self.before.pop(event)()
         if instruction in core.overrunning:
             apply_past_the_end(instruction, core.data, core.marks)
         else:

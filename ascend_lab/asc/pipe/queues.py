@@ -72,6 +72,7 @@ class TQueBind:
             )
         home = CoreKind.AIV if MEMORY_AT[self.position] == "UB" else CoreKind.AIC
         self._is_at_home = self._core.id.kind is home
+        self._cursor: int = 0
         self._adopt([])
 
     def alloc_tensor(self, dtype: Any = None, tensor: LocalTensor | None = None) -> LocalTensor:
@@ -214,7 +215,7 @@ class TQueBind:
     def _adopt(self, buffers: list[Buffer]) -> None:
         self._buffers = buffers
         self._waiting: collections.deque[Buffer] = collections.deque()
-        self._cursor: int = 0
+        self._cursor = 0
 
     def _initialised(self) -> list[Buffer]:
         if not self._buffers or self._buffers[0].state is State.GONE:
