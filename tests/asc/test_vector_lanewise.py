@@ -187,6 +187,7 @@ def test_special_values():
     assert str(result(lambda: asc.relu(ub(F), ub(F, 1), 5), F, 5, x)[[0, 2, 4]].tolist()) == "[nan, 0.0, 0.0]"
     assert result(lambda: asc.cast(ub(H), ub(F, 1), Mode.CAST_NONE, 5), H, 5, x)[3] == np.inf
     assert np.signbit(result(lambda: asc.mins(ub(F), ub(F, 1), 0.0, 5), F, 5, x)[4])
+    assert not np.signbit(result(lambda: asc.leaky_relu(ub(F), ub(F, 1), -2, 5), F, 5, x)[4])
     assert result(lambda: asc.compare_scalar(ub(U8), ub(F, 1), 0, asc.CMPMODE.NE, 64), U8, 1, x)[0] == 0b1110
 
 

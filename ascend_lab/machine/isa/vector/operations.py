@@ -53,7 +53,7 @@ def relu(x: Array) -> Array:
 
 
 def _leaky_relu(x: Array, slope: Array) -> Array:
-    return np.where(x >= 0, x, x * slope)
+    return np.where(np.signbit(x), x * slope, x)
 
 
 def _divide(a: Array, b: Array) -> Array:
@@ -102,7 +102,7 @@ OPERATIONS = {
     "Maxs": Operation(_max),
     "Mins": Operation(_min),
     "LeakyRelu": Operation(_leaky_relu),
-    "Prelu": Operation(_leaky_relu),
+    "Prelu": Operation(lambda a, b: np.where(a >= 0, a, a * b)),
     "Not": Operation(lambda x: (~_bits(x)).view(x.dtype)),
     "And": Operation(np.bitwise_and),
     "Or": Operation(np.bitwise_or),
