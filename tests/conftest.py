@@ -20,3 +20,29 @@ def fresh_card(monkeypatch):
 
     monkeypatch.setattr(process, "RUNTIME", runtime.Runtime(hardware.chip()))
     monkeypatch.delenv("ASCEND_LAB_CHECK", raising=False)
+
+
+_KINDS_SEEN = {}
+
+
+@pytest.fixture(autouse=True)
+def held_to_pipe_table(monkeypatch):
+    """Every instruction that any test issues must agree with the pipe tables: pipe, core and chip."""
+    from ascend_lab.machine.core import Core
+    from tests.held_to_pipe_table import mismatch
+
+    admit, broken = Core._admit, set()
+
+    def checked(core, instruction, site):
+        admitted = admit(core, instruction, site)
+        if admitted:
+            spaces = [tuple(r.space for r in regions) for regions in (instruction.reads, instruction.writes)]
+            key = (instruction.name, instruction.pipe, core.id.kind, core.arch, *spaces)
+            if key not in _KINDS_SEEN:
+                _KINDS_SEEN[key] = mismatch(instruction, core.id.kind, core.launch.chip)
+            broken.add(_KINDS_SEEN[key])
+        return admitted
+
+    monkeypatch.setattr(Core, "_admit", checked)
+    yield broken
+    assert not broken - {None}, "\n".join(broken - {None})

@@ -4,10 +4,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...hardware import Architecture
+from ...hardware.costs import REPEAT_BYTES
 from ...hardware.pipes import CoreKind
 from ...hardware.units import BLOCK_BYTES
-from ...machine.core import current_core
+from ...machine.core import Core, current_core
+from ...machine.findings import Fault
+from ...machine.isa.checks import check_feature
 from ...tiling import Int
+from ..tensors import GlobalAddress
 
 __all__ = [
     "DEFAULT_C0_SIZE",
@@ -16,12 +20,17 @@ __all__ = [
     "TOTAL_L1_SIZE",
     "ascend_is_aic",
     "ascend_is_aiv",
+    "get_arch_version",
     "get_block_idx",
     "get_block_num",
+    "get_data_block_size_in_bytes",
     "get_sub_block_idx",
     "get_sub_block_num",
+    "get_sys_workspace",
     "get_task_ratio",
+    "get_vec_len",
     "property",
+    "set_sys_workspace",
 ]
 
 
@@ -72,3 +81,39 @@ def ascend_is_aic() -> bool:
 
 def ascend_is_aiv() -> bool:
     return current_core().id.kind is CoreKind.AIV
+
+
+def get_data_block_size_in_bytes() -> int:
+    return Int(BLOCK_BYTES)
+
+
+def get_vec_len() -> int:
+    """The bytes in one vector register."""
+    check_feature(current_core().arch, "register_vector", "GetVecLen", "A repeat covers 256 B here.")
+    return Int(REPEAT_BYTES)
+
+
+def get_arch_version(core_version: int = 0) -> int:
+    """The architecture's first three digits, read as hexadecimal: 0x220 for 2201. This encoding is our model."""
+    return Int(int(current_core().arch.name[:3], 16))
+
+
+class _Workspace:
+    def __init__(self, core: Core) -> None:
+        self.address: GlobalAddress | None = None
+
+
+def set_sys_workspace(workspace: GlobalAddress) -> None:
+    """Names the GM that the library may use for itself."""
+    if not isinstance(workspace, GlobalAddress) or workspace.space is None:
+        raise Fault(
+            "workspace",
+            f"set_sys_workspace is given a {type(workspace).__name__} that is not an address in GM",
+            "Pass the workspace to the kernel as an argument.",
+        )
+    current_core().state(_Workspace).address = workspace
+
+
+def get_sys_workspace() -> GlobalAddress | None:
+    """What `set_sys_workspace` was given, or None."""
+    return current_core().state(_Workspace).address

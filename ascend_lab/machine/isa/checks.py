@@ -5,6 +5,7 @@ from typing import Any
 
 from ...hardware import Architecture, DType
 from ...hardware.chips import chips_with
+from ..evidence import Evidence
 from ..findings import Fault
 from ..regions import Operand
 
@@ -67,6 +68,7 @@ def check_aligned(api: str, role: str, operand: Operand, alignment: int) -> None
             f"{api}'s {role} starts at {operand.memory} byte {operand.address}, not a multiple of {alignment}",
             f"The core stops with an address error. Use offsets that are multiples of {alignment} B, which is "
             f"{alignment * 8 // operand.dtype.bits} {operand.dtype} elements.",
+            Evidence(((f"{api}'s {role}", operand.region(alignment)),), alignment=alignment),
         )
 
 

@@ -1,0 +1,102 @@
+"""The library's element-by-element functions. With no `count` they work on the whole source."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...machine.findings import Fault
+from ...machine.isa.vector import routines
+from ..basic.vector.issuing import issue, operands
+from ..overloads import Overloads
+from ..tensors import LocalTensor, operand_of, whole_number
+
+__all__ = [
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atanh",
+    "axpy",
+    "ceil",
+    "cos",
+    "cosh",
+    "digamma",
+    "erf",
+    "erfc",
+    "exp",
+    "floor",
+    "frac",
+    "lgamma",
+    "log",
+    "power",
+    "round",
+    "sign",
+    "sin",
+    "sinh",
+    "swiglu",
+    "tan",
+    "tanh",
+    "trunc",
+    "xor",
+]
+
+
+def real_number(name: str, value: Any) -> float:
+    if not hasattr(value, "__float__"):
+        raise Fault("bad-parameter", f"{name} is a {type(value).__name__}", "Pass a number.")
+    return float(value)
+
+
+def extent(src: LocalTensor, count: int | None, temp_buffer: LocalTensor | None) -> dict[str, Any]:
+    """A routine's `count` and `work`."""
+    if count is None and src.operand.limit is None:
+        raise Fault("bad-parameter", "the source was given no size", "Give it one, or pass a count.")
+    return {
+        "count": whole_number("count", src.get_size() if count is None else count),
+        "work": None if temp_buffer is None else operand_of(temp_buffer, "temp_buffer"),
+    }
+
+
+def _function(api: str, required: str = "src") -> Callable[..., None]:
+    name, words = api.lower(), required.split()
+    forms = Overloads(
+        name, f"dst {required} | {'' if 'count' in words else 'count'} temp_buffer is_reuse_source"
+    )
+    sources = [word for word in words if word.startswith("src")]
+    numbers = [word for word in words if word not in (*sources, "count")]
+
+    def call(*args: Any, **named: Any) -> None:
+        given = forms.bind(args, named)
+        issue(
+            routines.function,
+            *operands(name, **{key: given[key] for key in ("dst", *sources)}),
+            api=api,
+            scalars=tuple(real_number(key, given[key]) for key in numbers),
+            **extent(given[sources[0]], given.get("count"), given.get("temp_buffer")),
+        )
+
+    call.__name__ = call.__qualname__ = name
+    call.__doc__ = forms.signatures()[0]
+    return call
+
+
+acos, acosh, asin, asinh, atan, atanh = map(_function, ("Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh"))
+cos, cosh, sin, sinh, tan, tanh = map(_function, ("Cos", "Cosh", "Sin", "Sinh", "Tan", "Tanh"))
+ceil, floor, frac, round, sign, trunc = map(_function, ("Ceil", "Floor", "Frac", "Round", "Sign", "Trunc"))
+digamma, erf, erfc, lgamma, log = map(_function, ("Digamma", "Erf", "Erfc", "Lgamma", "Log"))
+exp = _function("Exp", "src count taylor_expand_level")
+power, xor = _function("Power", "src0 src1"), _function("Xor", "src0 src1")
+swiglu = _function("SwiGLU", "src0 src1 scalar_value")
+
+
+def axpy(
+    dst: LocalTensor,
+    src: LocalTensor,
+    scalar: float,
+    count: int | None = None,
+    temp_buffer: LocalTensor | None = None,
+    is_reuse_source: bool = False,
+) -> None:
+    """dst += src * scalar."""
+    tensors = operands("axpy", dst=dst, src=src)
+    issue(routines.axpy, *tensors, scalar=real_number("scalar", scalar), **extent(src, count, temp_buffer))

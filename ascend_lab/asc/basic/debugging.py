@@ -1,0 +1,69 @@
+"""Printing from a kernel, and stopping it."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from ...hardware.dtypes import as_numbers
+from ...machine.core import current_core
+from ...machine.findings import Fault
+from ...machine.isa.checks import check_memory, check_range
+from ...machine.regions import space_text
+from ..tensor_info import ShapeInfo, get_shape_size
+from ..tensors import BaseTensor, operand_of, whole_number
+
+__all__ = ["dump_acc_chk_point", "dump_tensor", "printf", "trap"]
+
+_CONVERSION = re.compile(r"%%|(%[-+ #0-9.]*)(?:hh?|ll?|z)?([a-zA-Z])")
+
+
+def printf(desc: str, *params: Any) -> None:
+    """Prints as C does, once on each core that reaches it."""
+    current_core()
+    try:
+        text = _CONVERSION.sub(lambda m: m[1] + m[2].replace("p", "x") if m[1] else m[0], desc) % params
+    except (TypeError, ValueError, OverflowError) as error:
+        raise Fault(
+            "bad-parameter",
+            f"printf cannot fill {desc!r}: {error}",
+            "Give one value for each %d, %u, %x, %f or %s.",
+        ) from None
+    print(text, end="")
+
+
+def dump_tensor(tensor: BaseTensor, desc: int, dump_size: int, shape_info: ShapeInfo | None = None) -> None:
+    """Prints the first elements as they are once all earlier calls have run. It hides no race."""
+    core, operand = current_core(), operand_of(tensor, "dump_tensor's tensor")
+    check_memory("DumpTensor", "tensor", operand, "GM", "UB", "L1", "L0C")
+    if (
+        core.launch.is_mixed
+        and operand.memory != "GM"
+        and (operand.memory == "UB") != (core.id.kind.name == "AIV")
+    ):
+        return
+    for event in tuple(core.last_issued):
+        if event is not None and event.step < 0:
+            core.wait_for(event)
+    kind, count = operand.dtype, whole_number("dump_size", dump_size)
+    raw = core.data[operand.space][max(operand.address, 0) :]
+    check_range("DumpTensor", 0, raw.size * 8 // kind.bits, dump_size=count)
+    values = as_numbers(kind.decode(raw[: kind.nbytes(count)]))[:count]
+    if shape_info is not None and 0 < (size := get_shape_size(shape_info)) <= count:
+        values = values[:size].reshape(shape_info._shape)
+    print(f"DumpTensor desc={desc}, {core.id}: {kind} at {space_text(operand.space)} byte {operand.address}")
+    print(np.array2string(values, threshold=count))
+
+
+def dump_acc_chk_point(tensor: BaseTensor, index: int, count_off: int, dump_size: int) -> None:
+    """`dump_tensor`, from element `count_off` on."""
+    operand_of(tensor, "dump_acc_chk_point's tensor")
+    dump_tensor(tensor[count_off:], index, dump_size)
+
+
+def trap() -> None:
+    """Stops the launch with an error at this line."""
+    current_core()
+    raise Fault(
+        "call-order", "the kernel called trap", "A card stops here too. See the condition that led to it."
+    )

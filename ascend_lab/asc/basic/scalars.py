@@ -1,0 +1,138 @@
+"""The scalar unit's bit counts and casts, and its cache hints."""
+
+from enum import IntEnum
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ...hardware import DType, dtypes
+from ...hardware.pipes import Pipe
+from ...machine.core import current_core
+from ...machine.findings import Fault
+from ...machine.instruction import Instruction
+from ...machine.isa.checks import check_dtype, check_memory, check_range
+from ...machine.isa.vector.rounding import convert
+from ...tiling import Int
+from ..overloads import Overloads
+from ..tensors import GlobalTensor, operand_of, whole_number
+from ..values import as_scalar
+from .cube_fields import member_name
+from .vector.params import RoundMode
+
+__all__ = [
+    "CacheLine",
+    "DcciDst",
+    "count_bits_cnt_same_as_sign_bit",
+    "data_cache_clean_and_invalid",
+    "data_cache_preload",
+    "get_icache_preload_status",
+    "icache_preload",
+    "scalar_cast",
+    "scalar_count_leading_zero",
+    "scalar_get_count_of_value",
+    "scalar_get_sff_value",
+]
+
+_BITS = 64
+_WORD = (1 << _BITS) - 1
+_CAST_MODES = {
+    "float16": ("CAST_ODD",),
+    "int32": ("CAST_ROUND", "CAST_CEIL", "CAST_FLOOR", "CAST_RINT"),
+}
+
+
+class CacheLine(IntEnum):
+    SINGLE_CACHE_LINE = 0
+    ENTIRE_DATA_CACHE = 1
+
+
+class DcciDst(IntEnum):
+    CACHELINE_ALL = 0
+    CACHELINE_UB = 1
+    CACHELINE_OUT = 2
+    CACHELINE_ATOMIC = 3
+
+
+@cache
+def _instruction(api: str) -> Instruction:
+    return Instruction(name=api, pipe=Pipe.S, cycles=1)
+
+
+def _word(api: str, value: Any, wanted_bit: Any = 1) -> int:
+    """The 64 bits of a value, with a 1 wherever they equal `wanted_bit`."""
+    bit = whole_number("count_value", wanted_bit)
+    check_range(api, 0, 1, count_value=bit)
+    current_core().issue(_instruction(api))
+    word = whole_number("value_in", value)
+    return (word if bit else ~word) & _WORD
+
+
+def scalar_get_count_of_value(value_in: int, count_value: int) -> int:
+    """How many of the 64 bits equal `count_value`."""
+    return Int(_word("GetBitCount", value_in, count_value).bit_count())
+
+
+def scalar_get_sff_value(value_in: int, count_value: int) -> int:
+    """The place of the lowest bit that equals `count_value`, or -1."""
+    word = _word("GetSFFValue", value_in, count_value)
+    return Int((word & -word).bit_length() - 1)
+
+
+def scalar_count_leading_zero(value_in: int) -> int:
+    return Int(_BITS - _word("CountLeadingZero", value_in).bit_length())
+
+
+def count_bits_cnt_same_as_sign_bit(value_in: int) -> int:
+    """How many bits below the sign bit repeat it, or -1 if all do."""
+    word = _word("CountBitsCntSameAsSignBit", value_in)
+    differing = word ^ _WORD if word >> _BITS - 1 else word
+    return Int(_BITS - 1 - differing.bit_length() if differing else -1)
+
+
+def scalar_cast(value_in: float, dtype: DType, round_mode: RoundMode) -> float:
+    """A float32 as float16 or int32."""
+    kind, mode = dtypes.dtype(dtype), member_name(RoundMode, "round_mode", round_mode)
+    check_dtype("scalar_cast", "dtype", kind, _CAST_MODES)
+    if mode not in _CAST_MODES[kind.name] or not hasattr(value_in, "__float__"):
+        raise Fault(
+            "bad-parameter",
+            f"scalar_cast cannot take {value_in!r} to {kind} with {mode}",
+            f"Pass a number, and {' or '.join(_CAST_MODES[kind.name])}.",
+        )
+    current_core().issue(_instruction("Cast"))
+    with np.errstate(all="ignore"):
+        return as_scalar(convert(np.array([value_in], np.float32), kind, mode.removeprefix("CAST_"))[0], kind)
+
+
+def data_cache_clean_and_invalid(*args: Any, **named: Any) -> None:
+    """`(entire_type, dst)` or `(entire_type, dcci_dst, dst)`. No cache is emulated, so it changes nothing."""
+    given = _CLEAN.bind(args, named)
+    operand_of(given["dst"], "data_cache_clean_and_invalid's dst")
+    current_core().issue(_instruction("DataCacheCleanAndInvalid"))
+
+
+def data_cache_preload(src: GlobalTensor, cache_offset: int) -> None:
+    """A hint, which changes nothing here."""
+    check_memory("DataCachePreload", "source", operand_of(src, "data_cache_preload's src"), "GM")
+    current_core().issue(_instruction("DataCachePreload"))
+
+
+def icache_preload(pre_fetch_len: int) -> None:
+    """A hint, which changes nothing here."""
+    current_core().issue(_instruction("ICachePreLoad"))
+
+
+def get_icache_preload_status() -> int:
+    """0, which means idle: a preload takes no time here."""
+    current_core().issue(_instruction("GetICachePreloadStatus"))
+    return Int(0)
+
+
+_CLEAN = Overloads(
+    "data_cache_clean_and_invalid",
+    "entire_type dcci_dst dst",
+    "entire_type dst | dcci_dst",
+    entire_type=CacheLine,
+    dcci_dst=DcciDst | None,
+)

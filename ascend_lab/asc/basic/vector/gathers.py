@@ -1,0 +1,144 @@
+"""Calls that take their addresses from a tensor."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from ....machine.core import current_core
+from ....machine.isa.vector import gathers as isa
+from ....tiling import Int
+from ...overloads import Overloads
+from ...tensors import BaseTensor, LocalTensor, whole_number
+from .issuing import ResultRegisters, fields_of, integers, issue_with_peek, lanes_of, operands
+from .masks import MaskRegister
+
+__all__ = [
+    "GatherMaskMode",
+    "GatherMaskParams",
+    "GatherRepeatParams",
+    "bilinear_interpolation",
+    "gather",
+    "gather_mask",
+    "gatherb",
+    "get_gather_mask_remain_count",
+    "scatter",
+]
+
+_REMAIN = "GetGatherMaskRemainCount"
+
+
+@dataclass
+class GatherRepeatParams:
+    dst_blk_stride: int = 1
+    dst_rep_stride: int = 8
+
+
+@dataclass
+class GatherMaskParams:
+    """Strides count 32 B blocks. `src1` is the pattern."""
+
+    src0_block_stride: int = 1
+    repeat_times: int = 1
+    src0_repeat_stride: int = 0
+    src1_repeat_stride: int = 0
+
+
+class GatherMaskMode(IntEnum):
+    DEFAULT = 0
+
+
+def _by_offsets(api: str, pointed: str, regular: str, args: tuple[Any, ...], named: dict[str, Any]) -> None:
+    head, stride = f"dst src {pointed}_offset {pointed}_base", f"{regular}_rep_stride"
+    given = Overloads(api.lower(), f"{head} count", f"{head} mask repeat_times {stride}").bind(args, named)
+    tensors = operands(api.lower(), dst=given["dst"], src=given["src"], offset=given[f"{pointed}_offset"])
+    params = integers(base=given[f"{pointed}_base"], rep_stride=given.get(stride, 8))
+    params |= lanes_of(api, tensors[0], given, "repeat_times")
+    issue_with_peek(api, isa.gather_or_scatter, *tensors, api=api, **params)
+
+
+def gather(*args: Any, **named: Any) -> None:
+    """`(dst, src, src_offset, src_base, count)`, or `mask, repeat_times, dst_rep_stride` for the count.
+
+    Element i comes from byte `src_base + src_offset[i]` of src.
+    """
+    _by_offsets("Gather", "src", "dst", args, named)
+
+
+def scatter(*args: Any, **named: Any) -> None:
+    """`(dst, src, dst_offset, dst_base, count)`, or `mask, repeat_times, src_rep_stride` for the count.
+
+    Element i goes to byte `dst_base + dst_offset[i]` of dst.
+    """
+    _by_offsets("Scatter", "dst", "src", args, named)
+
+
+def gatherb(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    offset: LocalTensor,
+    repeat_times: int,
+    repeat_params: GatherRepeatParams,
+) -> None:
+    """Block i comes from byte `offset[i]` of src0; eight blocks to a repeat."""
+    fields = fields_of("gatherb", repeat_params, GatherRepeatParams) | integers(repeat_times=repeat_times)
+    issue_with_peek("Gatherb", isa.gatherb, *operands("gatherb", dst=dst, src0=src0, offset=offset), **fields)
+
+
+def gather_mask(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src1_pattern: LocalTensor | int,
+    reduce_mode: bool,
+    mask: int,
+    params: GatherMaskParams,
+    gather_mask_mode: GatherMaskMode = GatherMaskMode.DEFAULT,
+) -> int:
+    """Packs the elements that the pattern picks, and returns how many. It leaves counter mode switched off."""
+    is_tensor = isinstance(src1_pattern, BaseTensor)
+    built = issue_with_peek(
+        "GatherMask",
+        isa.gather_mask,
+        *operands("gather_mask", dst=dst, src0=src0),
+        operands("gather_mask", src1=src1_pattern)[0]
+        if is_tensor
+        else whole_number("src1_pattern", src1_pattern),
+        count=whole_number("mask", mask) if reduce_mode else None,
+        **fields_of("gather_mask", params, GatherMaskParams),
+    )
+    core, kept = current_core(), Int(built.outputs[0].index.size if built else 0)
+    core.state(MaskRegister).is_counter = False
+    core.state(ResultRegisters).set(_REMAIN, lambda: kept)
+    return kept
+
+
+def get_gather_mask_remain_count() -> int:
+    """How many elements the last `gather_mask` kept."""
+    return Int(current_core().state(ResultRegisters).get(_REMAIN, "gather_mask"))
+
+
+def bilinear_interpolation(
+    dst: LocalTensor,
+    src0: LocalTensor,
+    src0_offset: LocalTensor,
+    src1: LocalTensor,
+    mask: int | list[int],
+    h_repeat: int,
+    repeat_mode: bool,
+    dst_blk_stride: int,
+    v_r_offset: int,
+    v_repeat: int,
+    shared_tmp_buffer: LocalTensor,
+) -> None:
+    """Gathers blocks of src0, weights each repeat (each block, with `repeat_mode`) by src1, and adds them up."""
+    api = "BilinearInterpolation"
+    tensors = operands(api, dst=dst, src0=src0, src0_offset=src0_offset, src1=src1, work=shared_tmp_buffer)
+    issue_with_peek(
+        api,
+        isa.bilinear_interpolation,
+        *tensors,
+        lanes=lanes_of(api, tensors[0], {"mask": mask, "repeats": 1}, "repeats")["lanes"],
+        repeat_mode=bool(repeat_mode),
+        **integers(
+            h_repeat=h_repeat, dst_blk_stride=dst_blk_stride, v_r_offset=v_r_offset, v_repeat=v_repeat
+        ),
+    )

@@ -1,0 +1,112 @@
+"""Issues the vector instructions that depend on data, or that leave a result in a register."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ....hardware.pipes import CoreKind, Pipe
+from ....machine.auto_sync import AutoSync
+from ....machine.core import Core, current_core
+from ....machine.findings import Fault
+from ....machine.instruction import Instruction
+from ....machine.isa.vector.addressing import lanes_per_repeat
+from ....machine.isa.vector.indexed import Elements, Indexed
+from ....machine.regions import Operand
+from ....machine.trace import Event
+from ....tiling import Int
+from ...tensors import operand_of, whole_number
+from ..cube_fields import check_params
+from .masks import MaskRegister
+
+
+def operands(api: str, **tensors: Any) -> list[Operand]:
+    return [operand_of(tensor, f"{api}'s {role}") for role, tensor in tensors.items()]
+
+
+def integers(**values: Any) -> dict[str, Any]:
+    return {name: whole_number(name, value) for name, value in values.items()}
+
+
+def fields_of(api: str, params: Any, kind: type) -> dict[str, Any]:
+    """The fields of a parameter object that holds only whole numbers and switches."""
+    check_params(api, params, kind)
+    return integers(**vars(params))
+
+
+def lanes_of(api: str, tensor: Operand, given: dict[str, Any], repeats: str) -> dict[str, Any]:
+    """A builder's `lanes` and `counted`, from a call with a count or with a mask and repeats."""
+    register, width = current_core().state(MaskRegister), lanes_per_repeat(tensor.dtype)
+    if "count" in given:
+        return {"lanes": register.counted(api, width, given["count"]), "counted": True}
+    return {"lanes": register.repeated(api, width, given["mask"], given[repeats]), "counted": False}
+
+
+def issue(build: Callable[..., Instruction], *tensors: Operand, **params: Any) -> None:
+    core = current_core()
+    core.issue(build(*tensors, arch=core.arch, **params))
+
+
+@cache
+def _marker(api: str, pipe: Pipe) -> Instruction:
+    return Instruction(name=api, pipe=pipe, runs_on=CoreKind.AIV, cycles=1)
+
+
+def on_vector_core(api: str) -> bool:
+    """Whether the call is this core's. A cube core skips it in a mixed kernel, and refuses it in others."""
+    core = current_core()
+    return core.id.kind is CoreKind.AIV or core.issue(_marker(api, Pipe.V)) is not None
+
+
+def peek(elements: Elements) -> np.ndarray:
+    """Their values at this point of the program. It orders nothing, so a missing flag is still a race."""
+    core, regions = current_core(), elements.regions()
+    for region in regions:
+        if region.low < 0 or region.high > core.arch.memory["UB"]:
+            raise Fault(
+                "out-of-bounds",
+                f"this call reads {region}, but UB holds {core.arch.memory['UB']:,} B",
+                "The core stops with an address error. Check the counts and the strides.",
+            )
+    writers = core.state(AutoSync).dependencies(regions, ())
+    for event in (*writers, core.last_issued[Pipe.S], core.last_issued[Pipe.V]):
+        if event is not None and event.step < 0:
+            core.wait_for(event)
+    return elements.read(core.data["UB"])
+
+
+def issue_with_peek(name: str, build: Callable[..., Indexed], *args: Any, **params: Any) -> Indexed | None:
+    if not on_vector_core(name):
+        return None
+    core = current_core()
+    built = build(*args, arch=core.arch, peek=peek, **params)
+    built.operands, built.params = tuple(arg for arg in args if isinstance(arg, Operand)), params
+    core.issue(built)
+    return built
+
+
+class ResultRegisters:
+    """For each register, the event that last set it and a way to get its value once that has run."""
+
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._held: dict[str, tuple[Event | None, Callable[[], Any]]] = {}
+
+    def set(self, getter: str, value: Callable[[], Any]) -> None:
+        self._held[getter] = self._core.last_issued[Pipe.V], value
+
+    def get(self, getter: str, setter: str, skipped: Any = Int(0)) -> Any:  # noqa: B008
+        core = self._core
+        event, value = self._held.get(getter, (None, None))
+        read = core.issue(_marker(getter, Pipe.S), after=(event,) if event else ())
+        if read is None:
+            return skipped
+        if value is None:
+            raise Fault(
+                "call-order",
+                f"{getter} reads a register that nothing has set",
+                f"A card would give what an earlier kernel left there. Call {setter} first.",
+            )
+        core.wait_for(read)
+        return value()

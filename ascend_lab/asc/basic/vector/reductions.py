@@ -1,0 +1,194 @@
+"""Sums, maxima and minima across lanes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from ....hardware import DType
+from ....machine.core import current_core
+from ....machine.findings import Fault
+from ....machine.isa.checks import U16, check_range
+from ....machine.isa.vector import reductions as isa
+from ....machine.isa.vector.addressing import Lanes, lanes_per_repeat
+from ....machine.isa.vector.indexed import NEWER, Indexed
+from ....machine.regions import Operand
+from ...overloads import Overloads
+from ...tensors import whole_number
+from ...values import as_scalar
+from ..cube_fields import member_name
+from .issuing import ResultRegisters, integers, issue, lanes_of, operands
+from .masks import MaskRegister
+
+__all__ = [
+    "ReduceOrder",
+    "ReduceType",
+    "block_reduce_max",
+    "block_reduce_min",
+    "block_reduce_sum",
+    "get_reduce_repeat_max_min_spr",
+    "get_reduce_repeat_sum_spr",
+    "pair_reduce_sum",
+    "reduce_data_block",
+    "reduce_max",
+    "reduce_min",
+    "reduce_pair_elem",
+    "reduce_repeat",
+    "reduce_sum",
+    "repeat_reduce_sum",
+    "whole_reduce_max",
+    "whole_reduce_min",
+    "whole_reduce_sum",
+]
+
+_SUM, _EXTREME = "GetReduceRepeatSumSpr", "GetReduceRepeatMaxMinSpr"
+_STRIDES = ("dst_rep_stride", "src_blk_stride", "src_rep_stride")
+
+
+class ReduceType(IntEnum):
+    SUM = 0
+    MAX = 1
+    MIN = 2
+
+
+class ReduceOrder(IntEnum):
+    """What each repeat's maximum or minimum leaves in the destination."""
+
+    ORDER_VALUE_INDEX = 0
+    ORDER_INDEX_VALUE = 1
+    ORDER_ONLY_VALUE = 2
+    ORDER_ONLY_INDEX = 3
+
+
+def _issue_keeping(built: Indexed, register: str, result: Callable[[np.ndarray], Any]) -> None:
+    """Issue a reduction, and let a register hold `result` of the source values that it saw."""
+    core, seen = current_core(), []
+
+    def compute(values: np.ndarray) -> Any:
+        if not seen:
+            seen.append(result(values))
+        return built.compute(values)
+
+    if core.issue(replace(built, compute=compute) if built.writes else built) and built.writes:
+        core.state(ResultRegisters).set(register, lambda: seen[0])
+
+
+def _issue_extreme(built: Indexed, how: str) -> None:
+    live, kind = built.inputs[0].live.ravel(), built.inputs[0].tensor.dtype
+
+    def best(values: np.ndarray) -> tuple[float, float]:
+        found = isa.with_index(how, values.ravel(), live)
+        return as_scalar(found["value"], kind), whole_number("index", found["index"])
+
+    _issue_keeping(built, _EXTREME, best)
+
+
+def _strided(api: str, name: str, head: str, how: str | None, options: str = "") -> Callable[..., None]:
+    """A call that reduces within each repeat. With no `how`, its `reduce_type` says what it does."""
+    tail = "" if set(_STRIDES) <= set(head.split()) else " ".join(_STRIDES)
+    forms = Overloads(name, f"dst src {head} {tail} {'' if how else 'reduce_type'} | {options} is_set_mask")
+
+    def call(*args: Any, **named: Any) -> None:
+        given, core = forms.bind(args, named), current_core()
+        dst, src = operands(name, dst=given["dst"], src=given["src"])
+        kind = how or member_name(ReduceType, "reduce_type", given["reduce_type"])
+        repeats, is_set_mask = given.get("repeat", given.get("repeat_time")), given.get("is_set_mask", True)
+        width = lanes_per_repeat(src.dtype)
+        lanes = core.state(MaskRegister).repeated(api, width, given["mask"], repeats, is_set_mask)
+        params = {"how": kind, "lanes": lanes, **integers(**{key: given[key] for key in _STRIDES})}
+        if api == "ReducePairElem" and kind != "SUM":
+            raise Fault(
+                "bad-parameter", f"{api}'s reduce_type is {kind}", "It only adds: pass ReduceType.SUM."
+            )
+        if api != "ReduceRepeat":
+            issue(isa.reduce_groups, dst, src, api=api, **params)
+            return
+        order = member_name(ReduceOrder, "order", given.get("order") or 0)
+        built = isa.reduce_repeat(dst, src, arch=core.arch, order=order, **params)
+        if kind == "SUM":
+            core.issue(built)
+        else:
+            _issue_extreme(built, kind)
+
+    call.__name__ = call.__qualname__ = name
+    call.__doc__ = f"{api}: {forms.signatures()[0]}"
+    return call
+
+
+block_reduce_sum = _strided("ReduceDataBlock", "block_reduce_sum", "repeat mask", "SUM")
+block_reduce_max = _strided("ReduceDataBlock", "block_reduce_max", "repeat mask", "MAX")
+block_reduce_min = _strided("ReduceDataBlock", "block_reduce_min", "repeat mask", "MIN")
+pair_reduce_sum = _strided("ReducePairElem", "pair_reduce_sum", "repeat_time mask", "SUM")
+whole_reduce_sum = _strided("ReduceRepeat", "whole_reduce_sum", "mask repeat_time", "SUM")
+whole_reduce_max = _strided("ReduceRepeat", "whole_reduce_max", "mask repeat_time", "MAX", "order")
+whole_reduce_min = _strided("ReduceRepeat", "whole_reduce_min", "mask repeat_time", "MIN", "order")
+repeat_reduce_sum = _strided(
+    "ReduceRepeat",
+    "repeat_reduce_sum",
+    "repeat_time mask dst_blk_stride src_blk_stride dst_rep_stride src_rep_stride",
+    "SUM",
+)
+reduce_data_block = _strided("ReduceDataBlock", "reduce_data_block", "mask repeat_time", None)
+reduce_pair_elem = _strided("ReducePairElem", "reduce_pair_elem", "mask repeat_time", None)
+reduce_repeat = _strided("ReduceRepeat", "reduce_repeat", "mask repeat_time", None, "order")
+
+
+def _all_lanes(api: str, src: Operand, given: dict[str, Any]) -> dict[str, Any]:
+    """These calls loop inside, so they take more repeats than one instruction does."""
+    if "count" in given:
+        return lanes_of(api, src, given, "")
+    repeats = whole_number("repeat_time", given["repeat_time"])
+    check_range(api, 0, U16, repeat_time=repeats)
+    lanes: Lanes = lanes_of(api, src, {**given, "repeat_time": 1}, "repeat_time")["lanes"]
+    if not current_core().state(MaskRegister).is_counter:
+        lanes = lanes._replace(repeats=repeats)
+    return {"lanes": lanes, "counted": False, **integers(src_rep_stride=given["src_rep_stride"])}
+
+
+def _overall(how: str) -> Callable[..., None]:
+    name, options = f"reduce_{how.lower()}", "" if how == "SUM" else "cal_index"
+    forms = Overloads(
+        name,
+        f"dst src shared_tmp_buffer mask repeat_time src_rep_stride | {options}",
+        f"dst src shared_tmp_buffer count | {options}",
+    )
+
+    def call(*args: Any, **named: Any) -> None:
+        given, core = forms.bind(args, named), current_core()
+        dst, src, work = operands(name, **{key: given[key] for key in ("dst", "src", "shared_tmp_buffer")})
+        params = _all_lanes(f"Reduce{how.title()}", src, given)
+        built = isa.reduce_all(
+            dst, src, work, arch=core.arch, how=how, cal_index=bool(given.get("cal_index")), **params
+        )
+        if how != "SUM":
+            _issue_extreme(built, how)
+        elif "count" in given:
+            _issue_keeping(built, _SUM, lambda x: as_scalar(built.compute(x)[0].ravel()[0], dst.dtype))
+        else:
+            core.issue(built)
+
+    call.__name__ = call.__qualname__ = name
+    call.__doc__ = " or ".join(forms.signatures())
+    return call
+
+
+reduce_sum, reduce_max, reduce_min = _overall("SUM"), _overall("MAX"), _overall("MIN")
+
+
+def get_reduce_repeat_sum_spr(dtype: DType | None = None) -> float:
+    """The result of the last `reduce_sum` with a count."""
+    return current_core().state(ResultRegisters).get(_SUM, "reduce_sum with a count")  # type: ignore[no-any-return]
+
+
+def get_reduce_repeat_max_min_spr(dtype: DType | None = None) -> tuple[float, int]:
+    """The value and the index that the last maximum or minimum found, over all its repeats."""
+    core = current_core()
+    if core.arch.has(NEWER):
+        raise Fault(
+            "unsupported",
+            f"{_EXTREME} does not exist on architecture {core.arch.name}",
+            "Use reduce_max or reduce_min with cal_index=True, and read their destination.",
+        )
+    return core.state(ResultRegisters).get(_EXTREME, "whole_reduce_max or reduce_max", (0.0, 0))  # type: ignore[no-any-return]

@@ -1,0 +1,88 @@
+"""Sorting, largest first. A sorted element is an 8 B record: its score, then its uint32 index."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ....hardware import DType
+from ....machine.core import current_core
+from ....machine.isa.vector import sorting as isa
+from ....tiling import Int
+from ...overloads import Overloads
+from ...structs import Array
+from ...tensors import LocalTensor, operand_of, whole_number
+from ..cube_fields import check_params
+from .issuing import ResultRegisters, integers, issue, issue_with_peek, operands
+
+__all__ = ["MrgSort4Info", "MrgSortSrcList", "get_mrg_sort_result", "mrg_sort", "sort32"]
+
+_RESULT = "GetMrgSortResult"
+_QUEUES = 4
+_LIST = (list, tuple, Array)
+
+
+@dataclass
+class MrgSortSrcList:
+    dtype: DType
+    src1: LocalTensor
+    src2: LocalTensor
+    src3: LocalTensor | None = None
+    src4: LocalTensor | None = None
+
+
+@dataclass
+class MrgSort4Info:
+    """Lengths count records. `valid_bit` is 3, 7 or 15, for two, three or four queues."""
+
+    element_lengths: Sequence[int]
+    if_exhausted_suspension: bool = False
+    valid_bit: int = 15
+    repeat_times: int = 1
+
+
+def sort32(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeat_time: int) -> None:
+    """Each repeat sorts 32 scores of src0 with their indices from src1."""
+    issue(isa.sort32, *operands("sort32", dst=dst, src0=src0, src1=src1), **integers(repeat_time=repeat_time))
+
+
+def mrg_sort(*args: Any, **named: Any) -> None:
+    """`(dst, sort_list, params)` merges up to four sorted queues. The long form also fills `sorted_num`."""
+    given = _MERGE.bind(args, named)
+    if "params" in given:
+        check_params("mrg_sort", given["params"], MrgSort4Info)
+        lengths, stops, valid_bit, repeats = vars(given["params"]).values()
+    else:
+        lengths, stops = given["element_count_list"], given.get("is_exhausted_suspension", False)
+        valid_bit, repeats = given["valid_bit"], given["repeat_time"]
+    queues = [queue for queue in list(vars(given["sort_list"]).values())[1:] if queue is not None]
+    built = issue_with_peek(
+        "MrgSort",
+        isa.mrg_sort,
+        *(operand_of(tensor, "a tensor of mrg_sort") for tensor in (given["dst"], *queues)),
+        element_lengths=[
+            whole_number("a length", n) for n in (lengths if isinstance(lengths, _LIST) else ())
+        ],
+        if_exhausted_suspension=bool(stops),
+        **integers(valid_bit=valid_bit, repeat_times=repeats),
+    )
+    if built and stops:
+        taken = tuple(map(Int, [*(part.index.size for part in built.inputs), 0, 0][:_QUEUES]))
+        current_core().state(ResultRegisters).set(_RESULT, lambda: taken)
+        if counts := given.get("sorted_num"):
+            for place, count in enumerate(get_mrg_sort_result()[: len(counts)]):
+                counts[place] = count
+
+
+def get_mrg_sort_result() -> tuple[int, ...]:
+    """How many records the last merge took from each queue before one ran out."""
+    registers = current_core().state(ResultRegisters)
+    return tuple(registers.get(_RESULT, "mrg_sort with if_exhausted_suspension=True", (0,) * _QUEUES))
+
+
+_MERGE = Overloads(
+    "mrg_sort",
+    "dst sort_list params",
+    "dst sort_list element_count_list sorted_num valid_bit repeat_time | is_exhausted_suspension",
+    sort_list=MrgSortSrcList,
+    sorted_num=(list, Array),
+)

@@ -1,0 +1,243 @@
+"""Instructions whose addresses are data.
+
+Each is built with `peek`, which gives the values that some elements hold at that point of the program. So its
+regions are those that it really touches. They are not shared between calls, as other instructions are.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ....hardware import Architecture
+from ....hardware.units import BLOCK_BYTES, ceil_div
+from ...findings import Fault, Note
+from ...regions import Operand
+from ..checks import U8, U16, check_dtype, check_feature, check_multiple, check_range
+from .addressing import Lanes
+from .indexed import (
+    B8,
+    B16_B32,
+    B64,
+    BLOCKS,
+    NEWER,
+    Elements,
+    Indexed,
+    check_count,
+    check_kinds,
+    check_tensors,
+    dense,
+    flags_of,
+    indexed,
+    strided,
+)
+
+Peek = Callable[[Elements], np.ndarray]
+
+_MOVABLE = (*B16_B32, "bfloat16")
+# The period and the phase of GatherMask's built-in patterns.
+_PATTERNS = {1: (2, 0), 2: (2, 1), 3: (4, 0), 4: (4, 1), 5: (4, 2), 6: (4, 3), 7: (1, 0)}
+
+
+def _addressed(
+    api: str, arch: Architecture, tensor: Operand, table: Elements, peek: Peek, *, unit: int, base: int = 0
+) -> Elements:
+    """The `unit` bytes of the tensor at each byte offset in the table."""
+    check_tensors(api, offsets=table.tensor)
+    check_dtype(api, "offset tensor", table.tensor.dtype, ["uint32"])
+    check_range(api, 0, 2**32 - 1, base=base)
+    offsets = np.where(table.live, peek(table).astype(np.int64) + base, 0)
+    if (beyond := offsets[tensor.address + offsets + unit > arch.memory["UB"]]).size:
+        raise Fault(
+            "out-of-bounds",
+            f"{api} has an offset of {beyond[0]:,} B, which lies outside UB",
+            "The core stops with an address error. Check that every offset was written, and counts bytes.",
+        )
+    if (crooked := offsets[offsets % unit != 0]).size:
+        raise Fault(
+            "misaligned",
+            f"{api} has an offset of {crooked[0]} B, not a multiple of {unit}",
+            f"Offsets and the base count bytes, not elements. Multiply each index by {unit}.",
+        )
+    size = tensor.dtype.sizeof()
+    index = offsets[..., None] // size + np.arange(unit // size)
+    shape = (len(offsets), offsets.shape[1] * unit // size)
+    return Elements(tensor, index.reshape(shape), table.live.repeat(unit // size, axis=1))
+
+
+def _moved(api: str, arch: Architecture, target: Elements, source: Elements, table: Elements) -> Indexed:
+    spread = source.index.shape[1] // table.index.shape[1]
+    return indexed(
+        api,
+        arch,
+        [target],
+        [source, table],
+        lambda values, _: [values],
+        lambda marks, offset_marks: [np.maximum(marks, offset_marks.repeat(spread, axis=1))],
+        apart=True,
+    )
+
+
+def gather_or_scatter(
+    dst: Operand,
+    src: Operand,
+    offsets: Operand,
+    *,
+    arch: Architecture,
+    peek: Peek,
+    api: str,
+    base: int,
+    lanes: Lanes,
+    counted: bool,
+    rep_stride: int = BLOCKS,
+) -> Indexed:
+    """Gather reads each element at its own offset, and Scatter writes it there."""
+    if api == "Scatter":
+        check_feature(arch, NEWER, api, "Invert the offsets and use gather here.")
+    check_tensors(api, destination=dst, source=src)
+    check_kinds(api, arch, (dst, src), _MOVABLE, B8 + B64 if counted else B64)
+    check_range(api, 0, U16, rep_stride=rep_stride)
+    live = flags_of(api, arch, dst.dtype, lanes)
+    table = Elements(offsets, np.arange(live.size).reshape(live.shape), live)
+    scattered, regular = (src, dst) if api == "Gather" else (dst, src)
+    pointed = _addressed(api, arch, scattered, table, peek, unit=dst.dtype.sizeof(), base=base)
+    in_order = strided(regular, live, 1, rep_stride)
+    if api == "Gather":
+        return _moved(api, arch, in_order, pointed, table)
+    if np.unique(pointed.index[live]).size < live.sum():
+        raise Fault(
+            "overlap",
+            "Scatter has two elements with the same offset",
+            "The chip does not say which of them is kept. Give each element its own offset.",
+        )
+    return _moved(api, arch, pointed, in_order, table)
+
+
+def gatherb(
+    dst: Operand,
+    src: Operand,
+    offsets: Operand,
+    *,
+    arch: Architecture,
+    peek: Peek,
+    repeat_times: int,
+    dst_blk_stride: int,
+    dst_rep_stride: int,
+) -> Indexed:
+    """Reads each block at its own offset."""
+    api = "Gatherb"
+    check_tensors(api, destination=dst, source=src)
+    others = (*B8, "int16", "float16", "bfloat16", "int32", "float32", *B64)
+    check_kinds(api, arch, (dst, src), ("uint16", "uint32"), others)
+    check_range(
+        api, 0, U8, repeat_times=repeat_times, dst_blk_stride=dst_blk_stride, dst_rep_stride=dst_rep_stride
+    )
+    table = dense(offsets, repeat_times, BLOCKS)
+    source = _addressed(api, arch, src, table, peek, unit=BLOCK_BYTES)
+    return _moved(api, arch, strided(dst, source.live, dst_blk_stride or 1, dst_rep_stride), source, table)
+
+
+def gather_mask(
+    dst: Operand,
+    src: Operand,
+    pattern: Operand | int,
+    *,
+    arch: Architecture,
+    peek: Peek,
+    count: int | None,
+    src0_block_stride: int,
+    repeat_times: int,
+    src0_repeat_stride: int,
+    src1_repeat_stride: int,
+) -> Indexed:
+    """Packs the elements whose bit in the pattern is 1. A repeat looks at `count` of them, or at 256 B."""
+    api, kind = "GatherMask", dst.dtype
+    check_tensors(api, destination=dst, source=src)
+    check_kinds(api, arch, (dst, src), _MOVABLE, B8)
+    check_range(api, 0, U8, src0_block_stride=src0_block_stride, src1_repeat_stride=src1_repeat_stride)
+    check_range(api, 0, U16, repeat_times=repeat_times, src0_repeat_stride=src0_repeat_stride)
+    count = BLOCKS * kind.c0 if count is None else count
+    check_range(api, 1, arch.memory["UB"], mask=count)
+    check_count(api, arch, kind, count * repeat_times // BLOCKS)
+    tables = []
+    if isinstance(pattern, Operand):
+        check_tensors(api, src1_pattern=pattern)
+        check_dtype(api, "src1_pattern", pattern.dtype, [f"uint{kind.bits}"])
+        words = np.ones((repeat_times, ceil_div(count, kind.bits)), bool)
+        tables.append(strided(pattern, words, 1, src1_repeat_stride))
+        bits = np.unpackbits(peek(tables[0]).view(np.uint8), axis=1, bitorder="little")
+        chosen = bits[:, :count].astype(bool)
+    else:
+        check_range(api, 1, len(_PATTERNS), src1_pattern=pattern)
+        period, phase = _PATTERNS[pattern]
+        chosen = np.tile(np.arange(count) % period == phase, (repeat_times, 1))
+
+    def depends(marks: np.ndarray, *pattern_marks: np.ndarray) -> list[np.ndarray]:
+        # One undefined bit shifts everything that follows it.
+        for word_marks in pattern_marks:
+            so_far = np.maximum.accumulate(word_marks.repeat(kind.bits, axis=1)[:, :count].ravel())
+            marks = np.maximum(marks, so_far.reshape(marks.shape))
+        return [marks[chosen]]
+
+    source = strided(src, chosen, src0_block_stride, src0_repeat_stride)
+    target = dense(dst, int(chosen.sum()))
+    return indexed(api, arch, [target], [source, *tables], lambda values, *_: [values[chosen]], depends)
+
+
+def bilinear_interpolation(
+    dst: Operand,
+    src0: Operand,
+    offsets: Operand,
+    src1: Operand,
+    work: Operand,
+    *,
+    arch: Architecture,
+    peek: Peek,
+    lanes: Lanes,
+    h_repeat: int,
+    repeat_mode: bool,
+    dst_blk_stride: int,
+    v_r_offset: int,
+    v_repeat: int,
+) -> Indexed:
+    """Gathers blocks, weights them, and adds up each run of `h_repeat` repeats."""
+    api, per_block = "BilinearInterpolation", dst.dtype.c0
+    check_tensors(api, destination=dst, src0=src0, src1=src1, shared_tmp_buffer=work)
+    check_kinds(api, arch, (dst, src0, src1), ["float16"])
+    check_range(api, 1, U8, h_repeat=h_repeat, v_repeat=v_repeat)
+    check_range(api, 0, U16, dst_blk_stride=dst_blk_stride)
+    check_range(api, BLOCKS * per_block, U16 - 1, v_r_offset=v_r_offset)
+    check_multiple(api, per_block, "Each row of the result starts on a 32 B block.", v_r_offset=v_r_offset)
+    repeats = h_repeat * v_repeat
+    live = np.tile(np.isin(np.arange(lanes.width), lanes.live()), (v_repeat, 1))
+    table = dense(offsets, repeats, BLOCKS)
+    source = _addressed(api, arch, src0, table, peek, unit=BLOCK_BYTES)
+    weights = dense(src1, repeats, BLOCKS if repeat_mode else 1)
+    shape = (v_repeat, h_repeat, BLOCKS * per_block)
+
+    def per_lane(values: np.ndarray) -> np.ndarray:
+        return values.repeat(shape[2] // values.shape[1], axis=1).reshape(shape)
+
+    def compute(values: np.ndarray, scales: np.ndarray, _: np.ndarray) -> list[np.ndarray]:
+        return [(per_lane(values) * per_lane(scales)).cumsum(axis=1, dtype=np.float16)[:, -1]]
+
+    # The work tensor takes the gathered blocks, and then one block for each weight.
+    needed = (repeats + ceil_div(weights.index.size, BLOCKS)) * BLOCKS * BLOCK_BYTES
+    room = needed if work.limit is None else max(work.limit - work.address, 0)
+    too_small = Note(
+        "out-of-bounds",
+        f"{api} needs at least {needed:,} B of work space, but shared_tmp_buffer holds {room:,} B",
+        "A card overwrites whatever follows it. The vendor asks for 32 B per element of src0 and src1.",
+        "warning",
+    )
+    uses_work = not arch.has(NEWER)
+    return indexed(
+        api,
+        arch,
+        [strided(dst, live, dst_blk_stride, v_r_offset // per_block)],
+        [source, weights, table],
+        compute,
+        lambda *marks: [np.max([per_lane(part) for part in marks], axis=(0, 2))],
+        scratch=[work.region(min(needed, room))] if uses_work and room else [],
+        passes=3,
+        notes=[too_small] if uses_work and room < needed else [],
+    )

@@ -1,0 +1,108 @@
+"""Sorting, in falling order, of 8 B records: a score in the low bytes and an index in the high four."""
+
+import heapq
+from collections.abc import Sequence
+
+import numpy as np
+
+from ....hardware import Architecture, dtypes
+from ...findings import Fault
+from ...instruction import builder
+from ...regions import Operand
+from ..checks import U8, U12, check_dtype, check_range
+from .gathers import Peek
+from .indexed import FLOATS, Elements, Indexed, check_kinds, check_tensors, dense, indexed
+
+RECORD_BYTES = 8
+GROUP = 32
+_QUEUES = {0b11: 2, 0b111: 3, 0b1111: 4}
+
+
+def _records(tensor: Operand) -> Operand:
+    return tensor._replace(dtype=dtypes.uint64)
+
+
+@builder
+def sort32(
+    dst: Operand, scores: Operand, indices: Operand, *, arch: Architecture, repeat_time: int
+) -> Indexed:
+    """Sorts each 32 scores by themselves. Equal scores keep their order."""
+    api = "Sort32"
+    check_tensors(api, destination=dst, src0=scores, src1=indices)
+    check_kinds(api, arch, (dst, scores), FLOATS)
+    check_dtype(api, "src1", indices.dtype, ["uint32"])
+    check_range(api, 0, U8, repeat_time=repeat_time)
+
+    def compute(values: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
+        records = labels.astype(np.uint64) << np.uint64(32) | values.view(f"u{values.itemsize}")
+        return [np.take_along_axis(records, np.argsort(-values, axis=1, kind="stable"), axis=1)]
+
+    return indexed(
+        api,
+        arch,
+        [dense(_records(dst), repeat_time, GROUP)],
+        [dense(scores, repeat_time, GROUP), dense(indices, repeat_time, GROUP)],
+        compute,
+        # An undefined score may land anywhere in its group; an undefined index only spoils its own record.
+        lambda marks, _: [marks.max(axis=1, keepdims=True)],
+        passes=2,
+    )
+
+
+def mrg_sort(
+    dst: Operand,
+    *queues: Operand,
+    arch: Architecture,
+    peek: Peek,
+    element_lengths: Sequence[int],
+    if_exhausted_suspension: bool,
+    valid_bit: int,
+    repeat_times: int,
+) -> Indexed:
+    """Merges sorted queues. Its inputs are the records that it takes from each."""
+    api = "MrgSort"
+    used = _QUEUES.get(valid_bit, 0)
+    if not 0 < used <= min(len(queues), len(element_lengths)):
+        raise Fault(
+            "bad-parameter",
+            f"{api}'s valid_bit is {valid_bit}, with {len(queues)} queues and {len(element_lengths)} lengths",
+            "Pass 3, 7 or 15 to merge the first 2, 3 or 4 queues, and give a tensor and a length for each.",
+        )
+    queues, lengths = queues[:used], element_lengths[:used]
+    check_tensors(api, destination=dst)
+    check_kinds(api, arch, (dst, *queues), FLOATS)
+    for queue, length in zip(queues, lengths, strict=True):
+        check_tensors(api, RECORD_BYTES, queue=queue)
+        check_range(api, 0, U12, element_length=length)
+    check_range(api, 0, U8, repeat_times=repeat_times)
+    starts = [queue.address - queues[0].address for queue in queues]
+    regular = len(set(lengths)) == 1 and starts == [n * lengths[0] * RECORD_BYTES for n in range(4)]
+    repeats = repeat_times if regular and not if_exhausted_suspension else min(repeat_times, 1)
+    steps = np.arange(repeats)[:, None] * sum(lengths)
+    per_record = RECORD_BYTES // dst.dtype.sizeof()
+    scores = [
+        peek(Elements(queue, (steps + np.arange(length)) * per_record))
+        for queue, length in zip(queues, lengths, strict=True)
+    ]
+    turns = [_merge([part[n].tolist() for part in scores], if_exhausted_suspension) for n in range(repeats)]
+    origin = np.array(turns, int).reshape(repeats, len(turns[0]) if turns else 0)
+
+    def compute(*taken: np.ndarray) -> list[np.ndarray]:
+        merged = np.empty(origin.shape, taken[0].dtype)
+        for n, part in enumerate(taken):
+            merged[origin == n] = part.ravel()
+        return [merged]
+
+    inputs = [Elements(_records(q), steps + np.arange((origin[:1] == n).sum())) for n, q in enumerate(queues)]
+    return indexed(api, arch, [dense(_records(dst), *origin.shape)], inputs, compute, apart=True, passes=2)
+
+
+def _merge(queues: list[list[float]], stops: bool) -> list[int]:
+    """The queue that each record of the result comes from."""
+    left, turns = [len(queue) for queue in queues], []
+    for _, n in heapq.merge(*([(-score, n) for score in queue] for n, queue in enumerate(queues))):
+        turns.append(n)
+        left[n] -= 1
+        if stops and not left[n]:
+            break
+    return turns
