@@ -12,11 +12,13 @@ from .basic import (
     cube,
     cube_output,
     cube_settings,
+    debugging,
     load_params,
     load_registers,
     loads,
     mutex,
     padded_copies,
+    scalars,
     sync,
     system,
     vector,
@@ -28,11 +30,13 @@ from .basic.cross_core import *
 from .basic.cube import *
 from .basic.cube_output import *
 from .basic.cube_settings import *
+from .basic.debugging import *
 from .basic.load_params import *
 from .basic.load_registers import *
 from .basic.loads import *
 from .basic.mutex import *
 from .basic.padded_copies import *
+from .basic.scalars import *
 from .basic.sync import *
 from .basic.system import *
 from .basic.vector import *
@@ -54,6 +58,8 @@ __all__ += padded_copies.__all__
 __all__ += cube.__all__
 __all__ += cube_output.__all__
 __all__ += cube_settings.__all__
+__all__ += debugging.__all__
+__all__ += scalars.__all__
 __all__ += enums.__all__
 __all__ += load_params.__all__
 __all__ += load_registers.__all__

@@ -1,10 +1,14 @@
 """The high-level API."""
 
+# ruff: noqa: F403
 from typing import Any
 
 from ...tiling import TCubeTiling
 from ..missing import no_such_name
+from . import layers, maths
 from .config import MatmulConfig, MatmulType
+from .layers import *
+from .maths import *
 from .matmul import Matmul, register_matmul
 from .templates import (
     MatmulBatchParams,
@@ -40,6 +44,8 @@ __all__ = [
     "get_special_mdl_config",
     "register_matmul",
 ]
+__all__ += layers.__all__
+__all__ += maths.__all__
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,6 @@
 """Transposes, broadcasts, interleaving, and the index ramp."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
@@ -12,6 +13,7 @@ from ....machine.isa.vector import rearrange as isa
 from ....machine.isa.vector.indexed import check_tensors, dense
 from ....machine.regions import Operand
 from ...overloads import Overloads
+from ...structs import Array
 from ...tensors import BaseTensor, LocalTensor, operand_of, whole_number
 from ..cube_fields import member_name
 from .issuing import fields_of, integers, issue, lanes_of, on_vector_core, operands, peek
@@ -103,7 +105,7 @@ def trans_data_to_5hd(*args: Any, **named: Any) -> None:
             check_dtype(api, "address tensor", side.dtype, ["uint64"])
             tables.append(dense(side.operand, isa.SIDE))
             side = peek(tables[-1]).tolist()
-        if not hasattr(side, "__len__") or len(side) != isa.SIDE:
+        if not isinstance(side, Collection | Array) or len(side) != isa.SIDE:
             raise Fault("bad-parameter", f"{api} is given {side!r}", "Each side is a list of 16 blocks.")
         for block in side:
             if not isinstance(block, BaseTensor):

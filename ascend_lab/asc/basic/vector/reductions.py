@@ -64,7 +64,8 @@ class ReduceOrder(IntEnum):
 
 def _issue_keeping(built: Indexed, register: str, result: Callable[[np.ndarray], Any]) -> None:
     """Issue a reduction, and let a register hold `result` of the source values that it saw."""
-    core, seen = current_core(), []
+    core = current_core()
+    seen: list[Any] = []
 
     def compute(values: np.ndarray) -> Any:
         if not seen:
@@ -179,7 +180,7 @@ reduce_sum, reduce_max, reduce_min = _overall("SUM"), _overall("MAX"), _overall(
 
 def get_reduce_repeat_sum_spr(dtype: DType | None = None) -> float:
     """The result of the last `reduce_sum` with a count."""
-    return current_core().state(ResultRegisters).get(_SUM, "reduce_sum with a count")  # type: ignore[no-any-return]
+    return current_core().state(ResultRegisters).get(_SUM, "reduce_sum with a count")
 
 
 def get_reduce_repeat_max_min_spr(dtype: DType | None = None) -> tuple[float, int]:
@@ -191,4 +192,4 @@ def get_reduce_repeat_max_min_spr(dtype: DType | None = None) -> tuple[float, in
             f"{_EXTREME} does not exist on architecture {core.arch.name}",
             "Use reduce_max or reduce_min with cal_index=True, and read their destination.",
         )
-    return core.state(ResultRegisters).get(_EXTREME, "whole_reduce_max or reduce_max", (0.0, 0))  # type: ignore[no-any-return]
+    return core.state(ResultRegisters).get(_EXTREME, "whole_reduce_max or reduce_max", (0.0, 0))

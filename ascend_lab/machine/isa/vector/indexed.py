@@ -42,7 +42,7 @@ def flags_of(api: str, arch: Architecture, kind: DType, lanes: Lanes) -> np.ndar
 class Elements:
     """Elements of a tensor by index. Those that are not `live` are neither read nor written."""
 
-    def __init__(self, tensor: Operand, index: np.ndarray, live: np.ndarray | bool = True) -> None:
+    def __init__(self, tensor: Operand, index: np.ndarray, live: np.ndarray | np.bool_ | bool = True) -> None:
         self.tensor, self.size = tensor, tensor.dtype.sizeof()
         self.live = np.broadcast_to(live, index.shape)
         self.index = np.where(self.live, index.astype(np.int64) + tensor.address // self.size, 0)
