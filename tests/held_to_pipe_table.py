@@ -4,8 +4,9 @@ import ascend_lab as lab
 from ascend_lab.hardware.pipes import PIPES, Pipe
 from ascend_lab.machine.regions import memory_of
 
-# Read beside the main source: quantisation tables, the sparse index, MX scales and, for Mmad, its own sums.
-SIDE_MEMORIES = {"CMPMASK", "PAD", "FB", "IDX", "MXA", "MXB"}
+# The tables leave out registers, and what is read beside the main source: quantisation tables, scales, an index.
+SOURCES = {memory for row in lab.pipes.find() for memory in row.sources}
+DESTINATIONS = {memory for row in lab.pipes.find() for memory in row.destinations}
 
 
 def mismatch(instruction, core_kind, chip):
@@ -16,8 +17,8 @@ def mismatch(instruction, core_kind, chip):
     name, pipe = instruction.name, instruction.pipe
     if pipe not in PIPES[core_kind]:
         return f"{name} is on {pipe.name}, which a {core_kind.noun} lacks"
-    sources = {memory_of(region.space) for region in instruction.reads} - SIDE_MEMORIES
-    targets = {memory_of(region.space) for region in instruction.writes} - (SIDE_MEMORIES - {"FB"})
+    sources = {memory_of(region.space) for region in instruction.reads} & SOURCES
+    targets = {memory_of(region.space) for region in instruction.writes} & DESTINATIONS
     if pipe is Pipe.M:
         sources -= {"L0C"}
 
@@ -37,7 +38,7 @@ def mismatch(instruction, core_kind, chip):
     if not listed:
         if pipe is Pipe.S or not (sources or targets):
             return None
-        listed = ways(lab.pipes.find())
+        listed = [(row, way) for row, way in ways(lab.pipes.find()) if way.pipe is not Pipe.S]
     # The scalar unit issues a sync instruction, but it is queued on the pipe that it acts on.
     acts_elsewhere = not (sources or targets) and all(row.category == "sync" for row, _ in listed)
     if any(
