@@ -4,6 +4,7 @@ from typing import Any
 
 from ...errors import InputError
 from ...hardware.dtypes import uint8
+from ...hardware.pipes import CoreKind
 from ...hardware.units import size_text
 from ...machine.core import Core
 from ...machine.findings import Fault, Note
@@ -99,9 +100,9 @@ def checked_tiling(
         raise Fault(kind, what, "\n".join([rule.message for rule in broken] + [advice] * bool(differences)))  # type: ignore[arg-type]
     if differences:
         core.report(Note("tiling-mismatch", "; ".join(differences), advice))
-    core.launch.repeats.surplus.update(
-        other
-        for other in core.launch.trace.cores
-        if other.kind is core.id.kind and other.number >= tiling.used_core_num
-    )
+    trace = core.launch.trace
+    for other in trace.cores:
+        if other.kind is core.id.kind and other.number >= tiling.used_core_num:
+            # In a mixed kernel it is the cube core that stores a surplus vector core's C.
+            core.launch.repeats.surplus.update([other, *trace.siblings(other, CoreKind.AIC)])
     return tiling

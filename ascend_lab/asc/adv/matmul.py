@@ -239,6 +239,7 @@ class Matmul(MatmulSetters):
 
     def _promise(self) -> None:
         site, job, worker, c = kernel_site(), self._start("iterate"), self._backend, self._types.c
+        self._block = None
         if not isinstance(worker, CubeNextDoor) or c.position == TPosition.GM:
             # Only get_tensor_c knows where these go, so the cube starts on each when it is asked for.
             self._promised = deque(_Promised(job, block) for block in job.blocks())
