@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..errors import AscendLabError
 from ..hardware.pipes import PIPES, Pipe
 from .checker.bounds import check_bounds
+from .evidence import Evidence, accesses_of
 from .findings import Fault, Note
 from .instruction import Channel, Instruction
 from .memory import Plane, poisoned
@@ -132,6 +133,8 @@ class Core:
             )
         notes = [*instruction.notes, *check_bounds(self, instruction)]
         for note in notes:
+            if note.kind == "overlap" and instruction.writes and not note.evidence:
+                note = note._replace(evidence=Evidence(accesses_of(instruction, instruction.writes[0].space)))
             self.report(note, site)
         for region in instruction.writes:
             if is_gm(region.space):
