@@ -3,8 +3,9 @@
 import sys
 
 from .matmul import matmul_1024
+from .timeline import timeline_redraw
 
-BENCHMARKS = [matmul_1024]
+BENCHMARKS = [matmul_1024, timeline_redraw]
 
 missed = False
 print("| work | ours | yardstick | ratio | at most |\n| --- | --- | --- | --- | --- |")

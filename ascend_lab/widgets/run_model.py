@@ -16,6 +16,7 @@ class RunModel(Model):
 
     run = traitlets.Any(None)
     step = traitlets.Int(0)
+    core = traitlets.Int(0, help="The block of that instruction. Setting it goes to the block's first one.")
     shapes = traitlets.Dict(help="The shapes of GM parameters by name, where the strides do not tell.")
     _recording: Recording | None = None
 
@@ -59,6 +60,17 @@ class RunModel(Model):
     def _rewind(self, _: Any) -> None:
         events = () if self.run is None else self.run.trace
         self.step = min(events, key=lambda event: (event.core.slot, event.issued)).step if events else 0
+
+    @traitlets.observe("run", "step")
+    def _take_core(self, _: Any) -> None:
+        if self.event is not None:
+            self.core = self.event.core.block
+
+    @traitlets.observe("core")
+    def _go_to_core(self, _: Any) -> None:
+        if self.event is not None and self.event.core.block != self.core:
+            events = (event for event in self.run.trace if event.core.block == self.core)
+            self.step = min(events, key=lambda event: event.issued, default=self.event).step
 
     def __repr__(self) -> str:
         return f"<RunModel at step {self.step}: {self.event}>"

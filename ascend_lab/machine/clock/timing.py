@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
 
 import numpy as np
 
 from ...hardware.pipes import Pipe
 from ..trace import Trace
+from . import perfetto
+from .lanes import Lanes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +50,15 @@ class Timing:
         """Each pipe's busy time, as a mean over the cores that used it."""
         by_pipe = {pipe: [time for (_, its), time in self.busy_us.items() if its is pipe] for pipe in Pipe}
         return {pipe.name: sum(times) / len(times) for pipe, times in by_pipe.items() if times}
+
+    @cached_property
+    def lanes(self) -> Lanes:
+        """What each pipe of each core did at each moment, or why it did nothing."""
+        return Lanes(self)
+
+    def save_perfetto(self, path: str | PathLike[str]) -> None:
+        """Writes the timeline as Chrome trace JSON, which Perfetto opens."""
+        perfetto.save(self.lanes, path)
 
     def __repr__(self) -> str:
         pipes = ", ".join(f"{pipe} {time / self.time_us:.0%}" for pipe, time in self.pipe_us.items())

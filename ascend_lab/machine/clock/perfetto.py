@@ -1,0 +1,89 @@
+"""A timed run in Chrome's trace format, which Perfetto opens: a process per core and a thread per pipe."""
+
+import json
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ...errors import InputError
+from ...hardware.pipes import Pipe
+from ..trace import CoreId, Event
+from .causes import label, sentence
+from .lanes import Doing, Lanes, is_work
+
+VERSION = 1
+
+Record = dict[str, Any]
+
+
+def save(lanes: Lanes, path: str | PathLike[str]) -> None:
+    if not isinstance(path, str | PathLike):
+        raise InputError(f'A trace is saved under a path such as "run.json", not {path!r}.')
+    about = {"version": VERSION, "chip": lanes.trace.chip.name, "times": "modelled by Ascend Lab"}
+    # A slice must come before those inside it, and before the flows that bind to it.
+    timed = sorted(_timed(lanes), key=lambda record: (record["ts"], -record.get("dur", -1)))
+    whole = {"displayTimeUnit": "ns", "otherData": about, "traceEvents": [*_names(lanes), *timed]}
+    try:
+        Path(path).write_text(json.dumps(whole, separators=(",", ":")), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"The trace cannot be saved as {path}: {error.strerror}.") from error
+
+
+def _track(core: CoreId, pipe: Pipe) -> Record:
+    # Viewers take id 0 for the idle process, and want thread ids to differ between processes.
+    return {"pid": (core.slot + 1) * 10, "tid": (core.slot + 1) * 10 + 1 + pipe}
+
+
+def _names(lanes: Lanes) -> Iterator[Record]:
+    for of_core in lanes.of.values():
+        core = of_core[0].core
+        yield {"ph": "M", "name": "process_name", "args": {"name": f"{core} (modelled)"}} | _track(
+            core, Pipe.S
+        )
+        for order, lane in enumerate(of_core):
+            track = _track(core, lane.pipe)
+            yield {"ph": "M", "name": "thread_name", "args": {"name": lane.pipe.name}} | track
+            yield {"ph": "M", "name": "thread_sort_index", "args": {"sort_index": order}} | track
+
+
+def _slice(name: str, category: str, begin_ns: int, end_ns: int, args: Record) -> Record:
+    times = {"ts": begin_ns / 1000, "dur": (end_ns - begin_ns) / 1000}
+    return {"ph": "X", "name": name, "cat": category, "args": args} | times
+
+
+def _about(event: Event) -> Record:
+    site = event.site
+    return {
+        "step": event.step,
+        "file": site.file,
+        "line": site.line,
+        "source": site.text,
+        "call": repr(event.instruction),
+    }
+
+
+def _timed(lanes: Lanes) -> Iterator[Record]:
+    """Times are whole nanoseconds, so that slices nest exactly. A flag or a barrier is a slice of 1 ns."""
+    trace = lanes.trace
+    for of_core in lanes.of.values():
+        for lane in of_core:
+            track = _track(lane.core, lane.pipe)
+            for span in map(lane.__getitem__, range(len(lane))):
+                name, event = label(lanes, span), trace[span.step]
+                if span.doing is not Doing.WORK:
+                    category, args = "stall", {"step": span.step, "cause": sentence(lanes, lane, span)}
+                elif lane.pipe is Pipe.S:
+                    name, category, args = f"issue {name}", "issue", {"step": span.step, "line": event.line}
+                else:
+                    category, args = "work", _about(event)
+                yield _slice(name, category, round(span.begin * 1000), round(span.end * 1000), args) | track
+    moments = [round(time * 1000) for time in lanes.passed]
+    for event in trace:
+        if not is_work(event) or event.pipe is Pipe.S:
+            at, category = moments[event.step], "work" if is_work(event) else "sync"
+            yield _slice(event.name, category, at, at + 1, _about(event)) | _track(event.core, event.pipe)
+    for number, ends in enumerate(lanes.links.tolist(), 1):
+        for phase, step in zip(({"ph": "s"}, {"ph": "f", "bp": "e"}), ends, strict=True):
+            flow = {"name": "wait", "cat": "sync", "id": number, "ts": moments[step] / 1000}
+            yield phase | flow | _track(trace[step].core, trace[step].pipe)
