@@ -5,6 +5,8 @@ from .units import FRACTAL_LINES, ceil_div
 
 FIXPIPE_ELEMENTS_PER_CYCLE = 64
 REPEAT_BYTES = 256
+SETTLING_FRACTALS = 10
+"""An Mmad with fewer fractals of C needs a barrier before the next one adds to them."""
 
 
 def mmad_cycles(arch: Architecture, m: int, n: int, k: int, number_format: str) -> int:

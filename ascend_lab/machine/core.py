@@ -12,7 +12,7 @@ from .evidence import Evidence, accesses_of
 from .findings import Fault, Note
 from .instruction import Channel, Instruction
 from .memory import Plane, poisoned
-from .regions import is_gm
+from .regions import Region, is_gm
 from .sites import Site, kernel_site
 from .trace import CoreId, Event
 
@@ -60,7 +60,8 @@ class Core:
         self.instructions: dict[Instruction, None] = {}
         """Each distinct instruction that it issued."""
         self.overrunning: set[Instruction] = set()
-        self.untainted: set[Instruction] = set()
+        self.untainted: set[Instruction | Region] = set()
+        """Regions known to hold no mark, and instructions known to touch none."""
         self.issue_hooks: list[Callable[[Event], None]] = []
         self.exit_hooks: list[Callable[[], None]] = []
         self.ordered_pipes = {Pipe.S}
@@ -131,7 +132,15 @@ class Core:
                 f"Launch it with @asc.jit(kernel_type=KernelType.{instruction.runs_on}_ONLY), "
                 "or with MIX_AIC_1_2 for both kinds of core.",
             )
-        notes = [*instruction.notes, *check_bounds(self, instruction)]
+        if instruction in self.launch.faultless:
+            self.instructions[instruction] = None
+            self._sound.add(instruction)
+            return True
+        try:
+            notes = [*instruction.notes, *check_bounds(self, instruction)]
+        except Fault as fault:
+            fault.site = site
+            raise
         for note in notes:
             if note.kind == "overlap" and instruction.writes and not note.evidence:
                 note = note._replace(evidence=Evidence(accesses_of(instruction, instruction.writes[0].space)))
@@ -142,6 +151,7 @@ class Core:
         self.instructions[instruction] = None
         if not notes:
             self._sound.add(instruction)
+            self.launch.faultless.add(instruction)
         return True
 
     def _memory(self, space: str, plane: str) -> Any:

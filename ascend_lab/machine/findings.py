@@ -49,6 +49,9 @@ class Note(NamedTuple):
 class Fault(AscendLabError):
     """Something that would stop a card. Raised inside a kernel, it ends the launch with a finding."""
 
+    site: Site | None = None
+    """Its line, where that is not simply the one that was running."""
+
     def __init__(self, kind: Kind, what: str, advice: str, evidence: Evidence | None = None) -> None:
         super().__init__(f"{what}. {advice}")
         self.note = Note(kind, what, advice, evidence=evidence)

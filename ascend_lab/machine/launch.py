@@ -15,6 +15,8 @@ from .checker.repeats import Repeats
 from .checker.taint import Taint
 from .core import Core
 from .findings import Fault, Findings
+from .garbage import collector_paused
+from .instruction import Instruction
 from .memory import Allocation
 from .run import Run
 from .scheduler import Scheduler
@@ -54,6 +56,7 @@ class Launch:
         self.site: Site = user_site()
         self.findings = Findings(self.site)
         self.issued = 0
+        self.faultless: set[Instruction] = set()
         self.written: set[str] = set()
         self.scratch: set[str] = set()
         """The GM spaces that hold no result, such as the system workspace."""
@@ -70,6 +73,7 @@ class Launch:
             self.written.add(space)
             self.gm[space].prepare_for_writing()
 
+    @collector_paused()
     def run(self, program: Callable[[], None], name: str) -> Run:
         """Run the program once on each core, and check what it did. Findings are returned, not raised."""
         try:
@@ -97,7 +101,9 @@ class Launch:
         except Fault as fault:
             speaker = self.scheduler.speaker
             self.findings.add(
-                fault.note, site_of_error(fault) or self.site, str(speaker.id) if speaker else ""
+                fault.note,
+                fault.site or site_of_error(fault) or self.site,
+                str(speaker.id) if speaker else "",
             )
             while self.scheduler.run_pipes():
                 pass

@@ -5,7 +5,7 @@ fixpipe buffer), "MXA", "MXB" or "UB". "AIV0.UB" and "AIC.L1" reach another core
 allocation is a space of its own, named after the kernel's parameter, as in "GM:bias".
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -32,6 +32,20 @@ def space_text(space: str) -> str:
 @cache
 def _opaque(item: int) -> np.dtype:
     return np.dtype(f"u{item}" if item in (1, 2, 4, 8) else f"V{item}")
+
+
+Axes = tuple[tuple[int, int], ...]
+
+
+@lru_cache(maxsize=4096)
+def _fold(item: int, shape: tuple[int, ...], strides: tuple[int, ...]) -> tuple[int, Axes]:
+    length, axes = item, []
+    for stride, count in sorted(zip(map(abs, strides), shape, strict=True)):
+        if stride <= length:
+            length += stride * (count - 1)
+        elif count > 1:
+            axes.append((stride, count))
+    return length, tuple(axes)
 
 
 class Region(NamedTuple):
@@ -65,15 +79,9 @@ class Region(NamedTuple):
             (*self.shape, self.item // size), kind.numpy, memory, self.start, (*self.strides, size)
         )
 
-    def folded(self) -> tuple[int, list[tuple[int, int]]]:
+    def folded(self) -> tuple[int, Axes]:
         """The length of each unbroken run of bytes, and the (stride, count) axes that repeat it from `low`."""
-        length, axes = self.item, []
-        for stride, count in sorted(zip(map(abs, self.strides), self.shape, strict=True)):
-            if stride <= length:
-                length += stride * (count - 1)
-            elif count > 1:
-                axes.append((stride, count))
-        return length, axes
+        return _fold(self.item, self.shape, self.strides)
 
     def runs(self) -> tuple[np.ndarray, int]:
         """The start of each unbroken run of bytes, and their common length."""
@@ -86,6 +94,8 @@ class Region(NamedTuple):
     def flat_bytes(self, memory: np.ndarray) -> np.ndarray:
         """A view of the same bytes in long runs, for work that does not care about their order."""
         length, axes = self.folded()
+        if not axes:
+            return memory[self.low : self.high]
         shape = (*(count for _, count in reversed(axes)), length)
         return np.ndarray(shape, np.uint8, memory, self.low, (*(stride for stride, _ in reversed(axes)), 1))
 

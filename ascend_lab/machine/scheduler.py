@@ -17,6 +17,7 @@ from greenlet import getcurrent, greenlet
 from .auto_sync import InsertedSync
 from .checker.bounds import apply_past_the_end
 from .core import Core, running_core
+from .instruction import Instruction
 from .trace import Event
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class Scheduler:
         self._programs: dict[Core, greenlet] = {}
         self._conditions: dict[Core, Callable[[], bool]] = {}
         self._home = getcurrent()
+        self._next_progress = 0
         self.before: dict[Event, Callable[[], None]] = {}
         """What to call just before an event changes its bytes."""
         self.speaker: Core | None = None
@@ -125,27 +127,37 @@ class Scheduler:
 
     def _settle(self, core: Core, queues: list[deque[Event]]) -> list[deque[Event]]:
         """Run all the synchronisation that can run, and give the queues that can go on with real work."""
-        signals = core.signals
+        signals, events = core.signals, self._events
+        ready: list[deque[Event]] = []
         while True:
-            ready = []
-            moved = False
+            stuck: list[deque[Event]] = []
+            freed = False
             for queue in queues:
                 while queue:
                     event = queue[0]
                     instruction = event.instruction
-                    if (gate := event.gate) is not None and gate.step < 0:
-                        break
-                    if event.after and not all(map(self._has_drained, event.after)):
-                        break
-                    if instruction.takes and not all(map(signals.get, instruction.takes)):
+                    takes = instruction.takes
+                    if (
+                        (
+                            takes
+                            and not (signals[takes[0]] and (len(takes) == 1 or all(map(signals.get, takes))))
+                        )
+                        or (event.gate is not None and event.gate.step < 0)
+                        or (event.after and not all(map(self._has_drained, event.after)))
+                    ):
+                        stuck.append(queue)
                         break
                     if instruction.writes or instruction.reads:
                         ready.append(queue)
                         break
-                    self._finish(core, queue.popleft())
-                    moved = True
-            if not moved:
+                    queue.popleft()
+                    self._signal(core, event)
+                    event.step = len(events)
+                    events.append(event)
+                    freed = freed or bool(stuck)
+            if not freed:
                 return ready
+            queues = stuck
 
     def _has_drained(self, event: Event) -> bool:
         queue = self._launch.cores[event.core.slot].queues[event.instruction.pipe]
@@ -162,12 +174,7 @@ class Scheduler:
                     break
                 if (
                     not second.posts
-                    and any(
-                        mine.is_near(theirs)
-                        for mine in first.writes
-                        for theirs in second.writes + second.reads
-                    )
-                    and not (first.atomic and second.atomic)
+                    and _may_clash(first, second)
                     and (self._random is None or self._random.random() < 0.5)
                 ):
                     queue.remove(later)
@@ -186,19 +193,29 @@ class Scheduler:
             instruction.apply(core.data)
             if self._launch.repeats.surplus:
                 self._launch.repeats.record(core, event)
-        self._finish(core, event)
+        if instruction.takes or instruction.posts:
+            self._signal(core, event)
+        event.step = step = len(self._events)
+        self._events.append(event)
+        if step >= self._next_progress and (progress := self._launch.options.progress):
+            self._next_progress = step + _PROGRESS_EVERY
+            progress(step / self._launch.issued)
 
-    def _finish(self, core: Core, event: Event) -> None:
+    def _signal(self, core: Core, event: Event) -> None:
         instruction = event.instruction
         for channel in instruction.takes:
             event.after += (core.signals[channel].popleft(),)
         for channel in instruction.posts:
             receiver = core if channel.receiver is None else self._launch.cores[channel.receiver]
             receiver.signals[channel].append(event)
-        event.step = step = len(self._events)
-        self._events.append(event)
-        if not step % _PROGRESS_EVERY and (progress := self._launch.options.progress):
-            progress(step / self._launch.issued)
+
+
+def _may_clash(first: Instruction, second: Instruction) -> bool:
+    for mine in first.writes:
+        for theirs in second.writes + second.reads:
+            if mine.low < theirs.high and theirs.low < mine.high and mine.space == theirs.space:
+                return not (first.atomic and second.atomic)
+    return False
 
 
 def _main(core: Core, program: Callable[[], None]) -> None:

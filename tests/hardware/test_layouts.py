@@ -65,3 +65,8 @@ def test_widening_half_agrees_with_numpy_for_every_code():
     assert np.array_equal(
         dtypes.float16.widen(codes.view(np.uint8)), codes.view(np.float16).astype("f4"), equal_nan=True
     )
+    finite = codes[np.isfinite(codes.view(np.float16))]
+    assert (
+        dtypes.float16.widen(finite.view(np.uint8)).tobytes()
+        == finite.view(np.float16).astype("f4").tobytes()
+    )

@@ -23,7 +23,7 @@ class _Cell:
     __slots__ = ("atomics", "readers", "writer")
 
     def __init__(self) -> None:
-        self.writer: dict[int, Event] = {}
+        self.writer: tuple[int, Event] | None = None
         self.readers: dict[int, Event] = {}
         self.atomics: dict[int, Event] = {}
 
@@ -45,13 +45,16 @@ def report_races(launch: "Launch") -> set[Site]:
             continue
         rivals: list[tuple[int, Event]] = []
         for cell in footprint.read:
-            rivals += cell.writer.items()
+            if cell.writer is not None and clock.get(cell.writer[0], 0) < cell.writer[1].issued:
+                rivals.append(cell.writer)
             if cell.atomics:
                 rivals += cell.atomics.items()
             _keep_latest(cell.readers, lane, event)
         for cell in footprint.written:
-            rivals += cell.writer.items()
-            rivals += cell.readers.items()
+            if cell.writer is not None:
+                rivals.append(cell.writer)
+            if cell.readers:
+                rivals += cell.readers.items()
             if instruction.atomic:
                 rivals += [
                     (at, e) for at, e in cell.atomics.items() if e.instruction.atomic != instruction.atomic
@@ -61,13 +64,12 @@ def report_races(launch: "Launch") -> set[Site]:
                 if cell.atomics:
                     rivals += cell.atomics.items()
                     cell.atomics = {}
-                cell.writer, cell.readers = {lane: event}, {}
-        unordered = [
-            rival
-            for at, rival in rivals
-            if clock.get(at, 0) < rival.issued and (at != lane or not _pipe_orders(launch, rival, event))
-        ]
-        for rival in dict.fromkeys(unordered):
+                cell.writer, cell.readers = (lane, event), {}
+        unordered = {}
+        for at, rival in rivals:
+            if clock.get(at, 0) < rival.issued and (at != lane or not _pipe_orders(launch, rival, event)):
+                unordered[rival] = True
+        for rival in unordered:
             first, second = sorted((rival, event), key=lambda racer: racer.issued)
             if launch.repeats.is_repeat(first, second):
                 launch.findings.add(REPEATED_WORK, second.site, events=(first, second))

@@ -33,13 +33,17 @@ class Taint:
         instruction, marks = event.instruction, core.marks
         highest, source = 0, None
         for region in instruction.reads:
-            if is_gm(region.space) and self._launch.gm[region.space].wholly_defined:
+            if region in core.untainted or (
+                is_gm(region.space) and self._launch.gm[region.space].wholly_defined
+            ):
                 continue
             if (mark := int(region.flat_bytes(marks[region.space]).max())) > highest:
                 highest, source = mark, region
         if source is None:
             for region in instruction.writes:
-                region.flat_bytes(marks[region.space])[...] = 0
+                if region not in core.untainted:
+                    region.flat_bytes(marks[region.space])[...] = 0
+                    core.untainted.add(region)
             # It changes no mark from now on, until some instruction spreads one.
             core.untainted.add(instruction)
             return

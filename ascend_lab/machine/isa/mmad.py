@@ -1,13 +1,14 @@
 """Mmad: the cube multiplies L0A by L0B into L0C."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from ...hardware import Architecture, DType
 from ...hardware.codecs import round_mantissa
-from ...hardware.costs import mmad_cycles
+from ...hardware.costs import SETTLING_FRACTALS, mmad_cycles
 from ...hardware.dtypes import float32
 from ...hardware.formats import MX_ELEMENTS
 from ...hardware.pipes import CoreKind, Pipe
@@ -22,8 +23,6 @@ from .quantisation import saturated
 
 C_LINE_BYTES = 64
 C_FRACTAL_BYTES = FRACTAL_LINES * C_LINE_BYTES
-SETTLING_FRACTALS = 10
-"""From this many fractals of C on, the next Mmad needs no barrier."""
 
 _EXACT_INT8_K = 1024  # float32 holds sums of this many 8-bit products exactly
 _INT32 = np.iinfo(np.int32)
@@ -103,7 +102,10 @@ class Mmad(Instruction):
 
     @staticmethod
     def _rows(region: Region, plane: Bytes, count: int) -> np.ndarray:
-        return np.ascontiguousarray(region.pieces(plane[region.space])).view(np.uint8).reshape(count, -1)
+        lines = plane[region.space][region.low : region.high].reshape(-1, region.item)
+        return lines.take(_piece_order(region.item, region.shape, region.strides), 0, mode="wrap").reshape(
+            count, -1
+        )
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -114,6 +116,12 @@ class _Hf32Mmad(Mmad):
     def factors(self, data: Bytes) -> tuple[np.ndarray, np.ndarray]:
         a, b = (round_mantissa(x, self.mantissa_bits, self.ties_away) for x in super().factors(data))
         return a, b
+
+
+@lru_cache(maxsize=256)
+def _piece_order(item: int, shape: tuple[int, ...], strides: tuple[int, ...]) -> np.ndarray:
+    """The number of each piece of a region. Taking pieces by number beats a strided copy."""
+    return np.tensordot(strides, np.indices(shape), 1).reshape(-1) // item
 
 
 def _in_fractal_order(product: np.ndarray) -> np.ndarray:
