@@ -3,6 +3,7 @@
 import numpy as np
 
 from ascend_lab import acl, asc
+from ascend_lab.asc.basic.sync import barrier
 from ascend_lab.asc.runtime.config import KernelType
 from ascend_lab.hardware import dtypes
 from ascend_lab.machine.core import current_core
@@ -37,7 +38,7 @@ class Bench:
             self.gm.set_global_buffer(asc.GlobalAddress(source, self.kind))
             self.l1, self.l0a, self.l0b = (self.tensor(position) for position in ("A1", "A2", "B2"))
             asc.data_copy(self.tensor("A1", kind="uint8"), whole, content.size)
-            asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+            barrier(current_core(), None)
             body(self)
 
         acl.set_chip(chip)

@@ -12,7 +12,6 @@ from ...machine.isa.load_3d import load_3d
 from ...machine.isa.load_mx import load_mx
 from ...machine.isa.load_sparse import load_with_sparse
 from ...machine.regions import Operand
-from ..enums import PipeID
 from ..tensors import BaseTensor, GlobalAddress, GlobalTensor, operand_of
 from .load_fields import fields_of, plain_values
 from .load_params import (
@@ -29,7 +28,7 @@ from .load_params import (
     LoadData3DParamsV2Pro,
 )
 from .load_registers import LoadRegisters
-from .sync import pipe_barrier
+from .sync import barrier
 
 __all__ = [
     "asc_copy_gm2l0a",
@@ -189,4 +188,4 @@ def asc_copy_gm2l0a_sync(
 ) -> None:
     """`asc_copy_gm2l0a`, and then a wait for every pipe."""
     asc_copy_gm2l0a(dst, src, base_idx, repeat, src_stride, dst_gap)
-    pipe_barrier(PipeID.PIPE_ALL)
+    barrier(current_core(), None)
