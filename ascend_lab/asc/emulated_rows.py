@@ -5,8 +5,8 @@ variant is tried in a tiny kernel.
 """
 
 from collections.abc import Callable
-from functools import cache, reduce
-from typing import Any
+from functools import cache
+from typing import Any, cast
 
 import numpy as np
 
@@ -33,9 +33,11 @@ _ELEMENTS = 256
 def function_of(row: Row) -> Callable[..., Any] | None:
     """The function of `asc` that makes a row's call, if there is one."""
     for name in row.pyasc:
-        found: Any = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), asc)
+        found: Any = asc
+        for part in name.split("."):
+            found = getattr(found, part, None)
         if callable(found):
-            return found  # type: ignore[no-any-return]
+            return cast(Callable[..., Any], found)
     return None
 
 
@@ -120,7 +122,9 @@ def _call(function: Callable[..., Any], row: Row, gm: Any, on: Chip) -> None:
             function(_tensor("UB", asc.uint8, gm), 1.0, src, _named("CMPMODE").LT, 128)
         case "Select", _:
             mask = _tensor("UB", asc.uint8, gm, 4096)
-            function(dst, mask, 1.0, src, _named("SELMODE").VSEL_TENSOR_SCALAR_MODE, 128)
+            function(
+                dst, mask, 1.0, src, _named("SELMODE").VSEL_TENSOR_SCALAR_MODE, 128, scalar_tensor_index=0
+            )
         case _, "flexible_scalar":
             function(dst, 1.0, src, 128)
         case _, "tensor_shift":

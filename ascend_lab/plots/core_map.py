@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import pairwise
 
 from .. import hardware
 from ..hardware import Chip, pipe_table
@@ -60,7 +61,10 @@ def core_map(
     """The map, with the ways of these APIs lit. Under it stands what each needs in order to follow the last."""
     chip = hardware.chip(chip)
     rows = [pipe_table.row(api, chip) for api in apis]
-    return stacked(rows_map(rows, chip, width), *(explain(rows, chip, auto_sync, width)), gap=8)
+    drawn = rows_map(rows, chip, width)
+    scene = stacked(drawn, *explain(rows, chip, auto_sync, width), gap=8)
+    scene.title = drawn.title
+    return scene
 
 
 def rows_map(rows: Sequence[Row], chip: Chip, width: float) -> Scene:
@@ -76,7 +80,7 @@ def explain(rows: Sequence[Row], chip: Chip, auto_sync: bool, width: float) -> l
         cores = " or ".join(f"a {core.noun}" for core in row.cores)
         body = f"In Python: {', '.join(row.pyasc)}." + (f" Note: {row.note}." if row.note else "")
         notes.append(notice("muted", f"{row.label} runs on {where}, listed for {cores}", body, width))
-    for first, second in zip(rows, rows[1:], strict=False):
+    for first, second in pairwise(rows):
         sync = pipe_table.sync_between(first, second, chip, auto_sync=auto_sync)
         why = sync.why[0].upper() + sync.why[1:]
         title = f"Between them, on the same bytes: {sync.code}"
@@ -98,7 +102,8 @@ def ways_of(event: Event) -> list[Way]:
         return [Way(Pipe.V, "UB", "UB")]
     sources = {memory_of(region.space) for region in instruction.reads} or {""}
     destinations = {memory_of(region.space) for region in instruction.writes}
-    return [Way(event.pipe, s, d) for s in sorted(sources) for d in sorted(destinations) if s != d]
+    pairs = [(s, d) for s in sorted(sources) for d in sorted(destinations)]
+    return [Way(event.pipe, s, d) for s, d in pairs if (s, d) in _ROUTES or not s]
 
 
 def hit_of(way: Way) -> str:
@@ -126,10 +131,10 @@ def ways_map(chip: Chip, lit: Collection[Way], scalar: Collection[CoreKind], wid
         scene.rect(
             *box, pipe and f"{pipe}/15", pipe or "muted", weight=2 if pipe else 1, radius=5, tip=purpose
         )
-        x, y = (left + right) / 2 * stretch, (top + bottom) / 2
+        across, down = (left + right) / 2 * stretch, (top + bottom) / 2
         size = chip.gm_bytes if name == "GM" else chip.arch.memory[name]
-        scene.text(x, y - 7, name, size=13, anchor="middle", bold=True)
-        scene.text(x, y + 8, size_text(size), "muted", size=10, anchor="middle")
+        scene.text(across, down - 7, name, size=13, anchor="middle", bold=True)
+        scene.text(across, down + 8, size_text(size), "muted", size=10, anchor="middle")
     # A run can take a way that the tables do not list.
     extra = [way for way in lit if way[1:] in _ROUTES and way.pipe is not Pipe.S]
     ways = sorted(dict.fromkeys([*ways_on(chip), *extra]), key=lambda way: way in lit)

@@ -53,7 +53,7 @@ def _statement(scene: Scene, event: Event, x: float, y: float, width: float) -> 
     scene.rect(x, y - 13, width, 26, "paper", radius=4)
     scene.rect(x, y - 13, width, 26, f"{pipe}/20", pipe, radius=4, tip=repr(event))
     words = f"{event.line}  {event.site.text.removeprefix('asc.') or event.name}"
-    scene.text(x + 6, y, clipped(words, width - 12, 11, mono=True), size=11, mono=True)
+    scene.text(x + 6, y, clipped(words, width * 0.93 - 12, 11, mono=True), size=11, mono=True)
 
 
 def _missing_arrow(first: Event, second: Event, *, width: float) -> Scene:

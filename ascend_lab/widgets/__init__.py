@@ -3,7 +3,7 @@
 from .chip_copies import CopyOnBothExplorer, CopyOnBothView
 from .controls import Choice, Controls, Slider, Toggle
 from .copy_explorer import CopyControls, CopyExplorer, CopyModel, CopyView
-from .core_map import CoreMapView, PipeExplorer, PipeModel, PipeTableView
+from .core_map import PipeExplorer, PipeMapView, PipeModel, PipeTableView
 from .dashboard import Dashboard
 from .explorer import TilingExplorer
 from .follower import Follower, FollowView
@@ -28,7 +28,6 @@ __all__ = [
     "CopyOnBothView",
     "CopyView",
     "CoreMapView",
-    "CoreMapView",
     "CoreSplitView",
     "Dashboard",
     "Event",
@@ -44,6 +43,7 @@ __all__ = [
     "OrderModel",
     "OrderView",
     "PipeExplorer",
+    "PipeMapView",
     "PipeModel",
     "PipeTableView",
     "ProblemControls",

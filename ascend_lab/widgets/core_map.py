@@ -101,7 +101,7 @@ def _searchable(row: Row) -> str:
     return " ".join(map(plain_spelling, fields))
 
 
-class CoreMapView(View):
+class PipeMapView(View):
     """The map. It lights a `PipeModel`'s APIs or way, or the way of a `RunModel`'s instruction."""
 
     def __init__(self, model: PipeModel | RunModel, **traits: Any) -> None:
@@ -169,7 +169,7 @@ class PipeExplorer(Dashboard):
         self, api: str | PipeModel | None = None, then: str | None = None, chip: str | Chip = "A2"
     ) -> None:
         model = self.model = api if isinstance(api, PipeModel) else PipeModel(api, then, chip)
-        self.map, self.table = CoreMapView(model, width=540), PipeTableView(model, width=330)
+        self.map, self.table = PipeMapView(model, width=540), PipeTableView(model, width=330)
         search = ipywidgets.Text(placeholder="Search: a name, a pipe or a memory", layout={"width": "auto"})
         traitlets.link((model, "search"), (search, "value"))
 

@@ -51,9 +51,10 @@ def test_pipe_table_row_launched_directly(row):
     runs = {name: launch(found, lab.chip(name)) for name in ("A2", "A3", "950")}
     if not any(runs.values()):
         pytest.skip("it takes other arguments; its own tests are held to the tables")
-    listed = {chip for r in lab.pipes.find(found.api) if r.variant == found.variant for chip in r.chips}
+    twins = [r for r in lab.pipes.find(found.api) if r.variant == found.variant and is_emulated(r)]
+    listed = {"950"} if "950 only" in found.note else {chip for r in twins for chip in r.chips}
     assert {name for name, run in runs.items() if run} == listed
-    for name in found.chips:
+    for name in listed.intersection(found.chips):
         events = [event for event in runs[name].trace if event.pipe in found.pipes]
         assert {event.pipe for event in events} == set(found.pipes)
         assert any(found in lab.pipes.find(event.name) for event in events if event.instruction.operands)

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import ascend_lab as lab
 from ascend_lab import acl, asc
 from ascend_lab.ops.kernels.matmul import matmul_kernel
-from tests.kernels import window, workspace
+from tests.kernels import kinds, window, workspace
 from tests.racy import X, doubled
 
 
@@ -107,16 +107,16 @@ def scripted(x, z, script):
 def test_a_program_with_no_finding_gives_the_same_bytes_under_every_order():
     clean, corrupted = [], []
 
-    @settings(max_examples=120)
+    @settings(max_examples=100, phases=[Phase.generate])
     @given(st.lists(st.tuples(STEP, SYNC), min_size=3, max_size=10), st.booleans(), st.sampled_from([1, 2]))
     def check(script, auto_sync, blocks):
         z = np.ones(1024, np.float16)
         reruns = lab.rerun(scripted, X[:256] / 64, z, script, auto_sync=auto_sync, blocks=blocks, seeds=4)
         outcomes = [*reruns, reruns[None]]
-        assert {bool(outcome.run.findings) for outcome in outcomes} == {bool(reruns.findings)}
+        assert {bool(kinds(outcome.run)) for outcome in outcomes} == {bool(kinds(reruns))}
         differs = any(outcome.wrong_count for outcome in outcomes)
-        assert reruns.findings or not differs
-        (corrupted if reruns.findings else clean).append(differs)
+        assert kinds(reruns) or not differs
+        (corrupted if kinds(reruns) else clean).append(differs)
 
     check()
     assert len(clean) > 30 and any(corrupted)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ascend_lab as lab
-from ascend_lab.widgets import CoreMapView, Event, OrderExplorer, PipeExplorer, RunModel
+from ascend_lab.widgets import PipeMapView, Event, OrderExplorer, PipeExplorer, RunModel
 from tests.racy import X, doubled
 
 
@@ -30,7 +30,7 @@ def test_two_apis_search_and_a_change_of_chip():
 def test_the_map_follows_a_run():
     a = np.ones((32, 32), np.float16)
     model = RunModel(lab.matmul(a, a, cores=1))
-    view, titles = CoreMapView(model), {}
+    view, titles = PipeMapView(model), {}
     for event in model.run.trace:
         model.step = event.step
         assert view.error is None
