@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ascend_lab as lab
-from ascend_lab.widgets import PipeMapView, Event, OrderExplorer, PipeExplorer, RunModel
+from ascend_lab.widgets import Event, OrderExplorer, PipeExplorer, PipeMapView, RunModel
 from tests.racy import X, doubled
 
 
