@@ -191,10 +191,12 @@ class KernelError(AscendLabError):
         super().__init__("\n\n".join(finding.message for finding in findings))
         self.findings = list(findings)
         self.run = run
+        self._drawn = False
 
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback; the findings already name the learner's lines.
-        display.show(self.findings, messages=False)
+        if not self._drawn:  # it asks a second time, for its history
+            self._drawn = display.show(self.findings, messages=False)
         return f"KernelError: {self}".splitlines()
 
 
