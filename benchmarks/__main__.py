@@ -2,10 +2,19 @@
 
 import sys
 
-from .matmul import matmul_1024
+from . import growth
+from .matmul import matmul_1024, matmul_2048
 from .timeline import timeline_redraw
 
-BENCHMARKS = [matmul_1024, timeline_redraw]
+BENCHMARKS = [
+    matmul_1024,
+    matmul_2048,
+    growth.ten_times_the_instructions,
+    growth.memory_of_ten_times_the_instructions,
+    growth.peak_memory_4096,
+    growth.import_time,
+    timeline_redraw,
+]
 
 missed = False
 print("| work | ours | yardstick | ratio | at most |\n| --- | --- | --- | --- | --- |")

@@ -10,9 +10,13 @@ from .timing import Ratio, in_turn
 
 def against_numpy(size: int, target: float) -> Ratio:
     a, b, _ = random_operands(lab.tiling.Problem(size, size, size))
-    times = in_turn(lambda: lab.matmul(a, b), lambda: a.astype(np.float32) @ b.astype(np.float32))
-    return Ratio(f"lab.matmul at {size}³ in half, against numpy", *times, target)
+    times = in_turn(lambda: lab.matmul(a, b).time_us, lambda: a.astype(np.float32) @ b.astype(np.float32))
+    return Ratio(f"lab.matmul at {size}³ in half, checker and clock on, against numpy", *times, target)
 
 
 def matmul_1024() -> Ratio:
     return against_numpy(1024, target=15)
+
+
+def matmul_2048() -> Ratio:
+    return against_numpy(2048, target=6)

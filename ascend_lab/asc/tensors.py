@@ -8,7 +8,7 @@ from ..hardware.pipes import CoreKind, Pipe
 from ..hardware.units import size_text
 from ..machine.auto_sync import AutoSync
 from ..machine.core import Core, current_core
-from ..machine.findings import Fault
+from ..machine.findings import Fault, Note
 from ..machine.instruction import Instruction
 from ..machine.isa import scalar
 from ..machine.polling import after_scalar_read
@@ -291,11 +291,10 @@ class LocalTensor(BaseTensor):
         window, buffer = self._window, self._buffer
         end = window.address + whole_number("data_len", data_len)
         if end < window.address or (buffer is not None and end > buffer.address + buffer.size):
-            raise Fault(
-                "out-of-bounds",
-                f"a length of {data_len} bytes does not fit the tensor's buffer",
-                "Setting a size allocates nothing. Ask for more in init_buffer.",
-            )
+            what = f"a length of {data_len} bytes does not fit the tensor's buffer"
+            advice = "Setting a size allocates nothing. Ask for more in init_buffer."
+            current_core().report(Note("out-of-bounds", what, advice))
+            return
         self._operand = window._replace(limit=end)
 
     def set_addr_with_offset(self, src: "LocalTensor", offset: int) -> None:

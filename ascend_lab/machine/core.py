@@ -19,7 +19,7 @@ from .trace import CoreId, Event
 if TYPE_CHECKING:
     from .launch import Launch
 
-MAX_INSTRUCTIONS = 10_000_000
+MAX_INSTRUCTIONS = 6_000_000
 
 State = TypeVar("State")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..hardware import Chip
-from ..hardware.pipes import CoreKind
+from ..hardware.pipes import MAX_INSTRUCTIONS, CoreKind
 from .checker.cross_core import report_counters
 from .checker.deadlock import report_deadlock
 from .checker.fractal_order import report_fractal_order
@@ -105,7 +105,8 @@ class Launch:
                 fault.site or site_of_error(fault) or self.site,
                 str(speaker.id) if speaker else "",
             )
-            while self.scheduler.run_pipes():
+            # What was issued before the fault still runs, unless there was no end to it.
+            while self.issued <= MAX_INSTRUCTIONS and self.scheduler.run_pipes():
                 pass
             return True
         return report_deadlock(self)

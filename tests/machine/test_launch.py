@@ -149,3 +149,13 @@ def test_a_launch_shows_its_host_steps():
 def test_wrong_use_is_explained(call, words):
     with pytest.raises(lab.AscendLabError, match=words):
         call()
+
+
+def test_arrays_can_come_through_star_args():
+    @asc.jit
+    def forward(*addresses):
+        relay(*addresses)
+
+    z = np.zeros_like(X)
+    forward[1](X, z)
+    assert np.array_equal(z, X)

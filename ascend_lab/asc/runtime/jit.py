@@ -108,7 +108,14 @@ class Kernel:
         machine_options = self._machine_options(blocks, options)
         arguments = Arguments(flow)
         for name, value in bound.arguments.items():
-            bound.arguments[name] = arguments.convert(name, value, parameters[name].annotation)
+            annotation = parameters[name].annotation
+            if parameters[name].kind is inspect.Parameter.VAR_POSITIONAL:
+                converted = tuple(
+                    arguments.convert(f"{name}{i}", each, annotation) for i, each in enumerate(value)
+                )
+            else:
+                converted = arguments.convert(name, value, annotation)
+            bound.arguments[name] = converted
 
         def program() -> None:
             with suppress(KernelExit):
