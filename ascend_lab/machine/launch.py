@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..hardware import Chip
-from ..hardware.pipes import MAX_INSTRUCTIONS, CoreKind
+from ..hardware.pipes import CoreKind
 from .checker.cross_core import report_counters
 from .checker.deadlock import report_deadlock
 from .checker.fractal_order import report_fractal_order
 from .checker.races import report_races
 from .checker.repeats import Repeats
 from .checker.taint import Taint
-from .core import Core
+from .core import MAX_INSTRUCTIONS, Core
 from .findings import Fault, Findings
 from .garbage import collector_paused
 from .instruction import Instruction
