@@ -6,6 +6,7 @@ import typer
 
 from ..errors import AscendLabError
 from ..machine import KernelError
+from .estimate import estimate
 from .lessons import open_lessons
 from .matmul import matmul
 from .run import run
@@ -16,6 +17,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.callback(invoke_without_command=True)(open_lessons)
 app.command(context_settings={"ignore_unknown_options": True})(matmul)
 app.command(context_settings={"allow_interspersed_args": False})(run)
+app.command()(estimate)
 
 
 def main(arguments: list[str] | None = None) -> None:

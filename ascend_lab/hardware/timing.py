@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..bundled import DATASETS
 from .chips import Chip
-from .units import ceil_div
+from .units import ceil_div, round_up
 
 # No measurement that we fit to shows these, so they are assumed.
 QUEUE_DEPTH = 32
@@ -34,6 +34,8 @@ class Constants:
     """The scalar unit's time for one instruction of a hand-written loop."""
     library_issue_cycles: float
     """The same inside the Matmul library, with its bookkeeping."""
+    static_issue_cycles: float
+    """The same when the library's tiling is fixed at compile time."""
     mmad_latency: float
     """Cycles from an Mmad's last work to its end. The next Mmad may start meanwhile, as with each latency."""
     load_latency: float
@@ -50,6 +52,8 @@ class Constants:
     """The GM rate that all cores reach together, over the vendor's rough figure."""
     l2_efficiency: float
     """The same for L2."""
+    l2_usable: float
+    """The share of L2 that data can fill before it is evicted. A real cache evicts before it is full."""
     row_overhead_bytes: float
     """The shared bandwidth that a row takes beside its bytes."""
     split_bytes: float
@@ -74,14 +78,19 @@ class GmModel:
     def __init__(self, chip: Chip, fitted: Constants | None = None) -> None:
         self.constants = found = fitted or constants(chip.arch.name)
         self._line = chip.arch.figures["gm_line_bytes"].value
-        self._hit_cycles = chip.clock_mhz / (chip.l2_tb_per_s * found.l2_efficiency * 1e6)
-        self._miss_cycles = chip.clock_mhz / (chip.gm_tb_per_s * found.gm_efficiency * 1e6)
+        self.l2_bytes = int(chip.l2_bytes * found.l2_usable)
+        self.tb_per_s = {
+            "GM": chip.gm_tb_per_s * found.gm_efficiency,
+            "L2": chip.l2_tb_per_s * found.l2_efficiency,
+        }
+        self._hit_cycles = chip.clock_mhz / (self.tb_per_s["L2"] * 1e6)
+        self._miss_cycles = chip.clock_mhz / (self.tb_per_s["GM"] * 1e6)
 
-    def transfer(self, rows: int, row_bytes: int, alignment: int, miss: float) -> Transfer:
-        """For rows that all start at multiples of `alignment`, of which the share `miss` is not in L2."""
+    def transfer(self, rows: int, row_bytes: int, alignment: int, miss: float, offset: int = 0) -> Transfer:
+        """For rows that start `offset` past multiples of `alignment`, of which the share `miss` is not in L2."""
         found, line = self.constants, self._line
         step = gcd(alignment, line)
-        lines = (ceil_div(row_bytes, step) * step + line - step) / line
+        lines = (round_up(offset % step + row_bytes, step) + line - step) / line
         splits = max(lines - ceil_div(row_bytes, line), 0)
         port = (1 + splits) * (found.port_row_cycles + miss * found.miss_row_cycles)
         port += row_bytes / found.port_bytes_per_cycle
@@ -89,3 +98,9 @@ class GmModel:
         return Transfer(
             rows * port, rows * size * (self._hit_cycles + miss * (self._miss_cycles - self._hit_cycles))
         )
+
+
+@cache
+def gm_model(chip: Chip) -> GmModel:
+    """With the committed constants."""
+    return GmModel(chip)

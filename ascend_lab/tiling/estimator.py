@@ -1,13 +1,17 @@
 """The time of a tiling, without moving data."""
 
 from .. import hardware
-from ..hardware import Chip, costs, timing
+from ..errors import InputError
+from ..hardware import Chip
 from ..hardware.chips import DEFAULT_CHIP
+from ..hardware.timing import gm_model
 from ..hardware.units import ceil_div
 from .cube_tiling import TCubeTiling
+from .integers import positive
+from .model.product import Kernel, Product
 from .prediction import Estimate
 from .problem import Problem
-from .rules import TilingError, validate
+from .rules import TilingError, require_type, template_name, validate
 
 
 def estimate(
@@ -16,36 +20,32 @@ def estimate(
     chip: str | Chip = DEFAULT_CHIP,
     template: str = "norm",
     *,
+    m_passes: int = 1,
+    static_tiling: bool = False,
+    unit_flag: bool = False,
     check: bool = True,
 ) -> Estimate:
-    """The modelled time of the Matmul library with this tiling. `check=False` trusts that it is valid."""
-    chip, t = hardware.chip(chip), tiling
-    if check and (broken := validate(t, problem, chip, template=template, split_k=t.singleCoreK < problem.k)):
-        raise TilingError(f"This tiling cannot run, so it has no time. {broken[0]}", broken)
-    model, kind, arch = timing.GmModel(chip), problem.input_type, chip.arch
-    m, n, k = min(t.singleCoreM, problem.m), min(t.singleCoreN, problem.n), int(t.singleCoreK)
-    bm, bn, bk = min(t.baseM, m), min(t.baseN, n), min(t.baseK, k)
-    blocks = ceil_div(m, bm) * ceil_div(n, bn)
-    turns, a, b = blocks * ceil_div(k, bk), kind.nbytes(bm * bk), kind.nbytes(bn * bk)
-    cycles = {
-        "S": turns * 12 * model.constants.library_issue_cycles,
-        "MTE2": turns * model.transfer(bm + bn, kind.nbytes(bk), 512, 0).port,
-        "MTE1": turns * (costs.move_cycles(arch, "l1_to_l0a", a) + costs.move_cycles(arch, "l1_to_l0b", b)),
-        "M": turns * costs.mmad_cycles(arch, bm, bn, bk, kind.name),
-        "FIX": blocks * model.transfer(bm, problem.output_type.nbytes(bn), 512, 0).port,
-    }
-    pipe_us = {pipe: float(count / chip.clock_mhz) for pipe, count in cycles.items()}
-    busiest = max(pipe_us, key=pipe_us.__getitem__)
-    loaded, stored = int(turns * (a + b) * t.usedCoreNum), problem.output_type.nbytes(problem.m * problem.n)
-    gm = kind.nbytes((problem.m + problem.n) * problem.k)
-    return Estimate(
-        time_us=pipe_us[busiest] + pipe_us["FIX"] + model.constants.launch_us,
-        pipe_us=pipe_us,
-        bottleneck=busiest,
-        bytes_moved={"GM": gm, "L2": loaded + stored, "L1": loaded, "L0": loaded},
-        flops=2 * problem.m * problem.n * problem.k,
-        peak_tflops=512 * arch.mmad_k_per_cycle[kind.name] * chip.cube_cores * chip.clock_mhz / 1e6,
-        peak_tb_per_s={"GM": chip.gm_tb_per_s, "L2": chip.l2_tb_per_s},
-        limit=f"{busiest} is the busiest pipe.",
-        helpful_fields=("baseM", "baseN"),
-    )
+    """The modelled time of the Matmul library with this tiling, and what limits it.
+
+    With `m_passes`, the kernel goes over M in so many parts, and the shares cover one part. `static_tiling`
+    fixes the tiling at compile time, and `unit_flag` lets Fixpipe follow the cube through L0C.
+    `check=False` saves time by trusting that the tiling is valid.
+    """
+    chip, template, m_passes = hardware.chip(chip), template_name(template), positive("m_passes", m_passes)
+    if check:
+        _check(tiling, problem, chip, template, m_passes)
+    kernel = Kernel(template == "mdl", m_passes, bool(static_tiling), bool(unit_flag))
+    return Product(tiling, problem, chip, gm_model(chip), kernel).estimate()
+
+
+def _check(tiling: TCubeTiling, problem: Problem, chip: Chip, template: str, m_passes: int) -> None:
+    require_type("tiling", tiling, TCubeTiling)
+    require_type("problem", problem, Problem)
+    if m_passes > problem.m:
+        raise InputError(f"m_passes is {m_passes}, but M has only {problem.m} rows; lower it.")
+    if m_passes > 1:
+        part = ceil_div(problem.m, m_passes)
+        tiling = tiling.replace(M=part) if problem.m == tiling.M else tiling
+        problem = Problem(**vars(problem) | {"m": part})
+    if broken := validate(tiling, problem, chip, template=template, split_k=tiling.singleCoreK != problem.k):
+        raise TilingError(" ".join(rule.message for rule in broken), broken)

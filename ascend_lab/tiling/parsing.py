@@ -1,9 +1,7 @@
 """Finds a tiling's fields in text: JSON, a print-out or log, C++ source, or `key=value` lines."""
 
-import codecs
 import json
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import compress
 from typing import Any
@@ -12,6 +10,7 @@ from .. import hardware
 from ..errors import InputError
 from ..hardware.dtypes import float16
 from ..hardware.units import MIB, ceil_div, size_text
+from ..textfiles import decoded
 from .fields import FIELDS, loose_name
 from .integers import int32
 
@@ -65,21 +64,7 @@ def _decoded(source: str | bytes) -> str:
         raise InputError(
             f"This text is longer than {size_text(MAX_TEXT)}; pass only the part with the tiling."
         )
-    text = source if isinstance(source, str) else source.decode(_encoding(source), errors="replace")
-    # NFKC turns full-width punctuation and digits into ASCII.
-    return unicodedata.normalize("NFKC", text).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _encoding(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if raw.count(0) > len(raw) // 4:
-        return "utf-16-le" if raw[1::2].count(0) > raw[::2].count(0) else "utf-16-be"
-    try:
-        raw.decode()
-    except UnicodeDecodeError:
-        return "gb18030"
-    return "utf-8"
+    return decoded(source)
 
 
 def _tilings_in(text: str) -> list[Fields]:

@@ -50,9 +50,9 @@ class MatmulType:
 class MatmulConfig:
     """The template. Norm loads one base block per transfer; MDL (`do_multi_data_load`) loads a whole step.
 
-    `intrinsics_check` lets rows be longer than 65,535 elements, `iterate_order` overrides the tiling's, and
-    `is_bias_batch` gives each product of a batch its own bias. The switches that only trim or tune the
-    vendor's compiled code change nothing here.
+    `intrinsics_check` lets rows be longer than 65,535 elements, and `is_bias_batch` gives each product of a
+    batch its own bias. `iterate_order` counts only for an outer product; otherwise the tiling's does. The
+    switches that only trim or tune the vendor's compiled code change nothing here.
     """
 
     do_norm: bool = True

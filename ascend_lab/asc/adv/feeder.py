@@ -3,16 +3,17 @@
 from ...hardware.pipes import Pipe
 from ...machine.instruction import Instruction
 from ...machine.regions import Operand
+from ...tiling.footprint import Footprint
 from ..basic.sync import barrier
 from .cube_pipes import CubePipes, flag
-from .footprint import Footprint
+from .job import Side
 from .transfers import Rectangle, gm_to_l1, l1_to_l0, zero_missing_rows
 
 
 class Feeder:
     """A step stays in L1 until the loop asks for another, which then goes to the next buffer."""
 
-    def __init__(self, pipes: CubePipes, footprint: Footprint, k: int, l0: str, l1_start: int) -> None:
+    def __init__(self, pipes: CubePipes, footprint: Footprint[Side], k: int, l0: str, l1_start: int) -> None:
         self.footprint = footprint
         self._pipes, self._arch, self._k = pipes, pipes.core.arch, k
         self._side = footprint.side

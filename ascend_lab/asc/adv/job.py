@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ...hardware import DType
 from ...hardware.units import BLOCK_BYTES, FRACTAL_LINES, ceil_div, round_up
 from ...machine.regions import Operand
 from ...tiling import block_order
@@ -34,6 +35,10 @@ class Side(NamedTuple):
     step_k: int
     depth: int
     l0_buffers: int
+
+    @property
+    def kind(self) -> DType:
+        return self.matrix.operand.dtype
 
 
 class Block(NamedTuple):

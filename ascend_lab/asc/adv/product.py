@@ -2,13 +2,14 @@
 
 from typing import Any
 
+from ...hardware.costs import SETTLING_FRACTALS
 from ...hardware.dtypes import float32, uint64
 from ...hardware.pipes import Pipe
 from ...hardware.units import BLOCK_BYTES, FRACTAL_LINES, ceil_div, round_up
 from ...machine.core import Core
 from ...machine.isa.bias_table import BIAS_ALIGNMENT, copy_bias
 from ...machine.isa.fixpipe import QUANT_MODES, fixpipe
-from ...machine.isa.mmad import SETTLING_FRACTALS, mmad
+from ...machine.isa.mmad import mmad
 from ...machine.isa.nd2nz import nd2nz
 from ...machine.isa.quantisation import scaling_modes
 from ...machine.regions import Operand

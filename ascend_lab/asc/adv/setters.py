@@ -13,7 +13,7 @@ from ...machine.isa.nd2nz import MAX_ROW_LENGTH
 from ...machine.regions import Operand
 from ...machine.sites import kernel_site
 from ...tiling import TCubeTiling
-from ..enums import CubeFormat, IterateOrder, TPosition
+from ..enums import CubeFormat, TPosition
 from ..tensors import BaseTensor, operand_of, whole_number
 from ..values import scalar_bytes
 from .agreement import checked_tiling
@@ -179,7 +179,6 @@ class MatmulSetters:
         types.check_scaling(self._scale is not None)
         a_plan = (tiling.base_m, tiling.step_m, tiling.step_k_a, tiling.depth_a1, tiling.db_l0a)
         b_plan = (tiling.base_n, tiling.step_n, tiling.step_k_b, tiling.depth_b1, tiling.db_l0b)
-        order = self._config.iterate_order
         job = Job(
             a=self._side(0, a[0], types.a, not a[1], a_plan),
             b=self._side(1, b[0], types.b, b[1], b_plan),
@@ -187,7 +186,7 @@ class MatmulSetters:
             k=self._share[2],
             base_k=int(tiling.base_k),
             l0c_buffers=int(tiling.db_l0c),
-            iterate_order=int(tiling.iterate_order if order == IterateOrder.UNDEF else order),
+            iterate_order=int(tiling.iterate_order),
             whole_steps=self._config.loads_whole_steps,
             hf32=self._hf32,
             hf32_ties_away=self._hf32_ties_away,

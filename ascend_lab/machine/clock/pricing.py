@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...hardware import Chip, timing
 from ...hardware.pipes import Pipe
 from ..instruction import Instruction
-from ..regions import is_gm
+from ..regions import Axes, is_gm
 from ..trace import Event
 from .cache import Access, miss_shares
 
@@ -23,6 +23,10 @@ class Price(NamedTuple):
     is_work: bool
 
 
+_Rows = tuple[int, int, int, int, tuple[str, bool]]
+"""Their count, length, common stride and first address, and the key of their miss share."""
+
+
 def price_list(chip: Chip, programs: Sequence[Sequence[Event]]) -> dict[Instruction, Price]:
     """The price of each distinct instruction that the cores issued."""
     in_gm = {
@@ -30,9 +34,9 @@ def price_list(chip: Chip, programs: Sequence[Sequence[Event]]) -> dict[Instruct
         for instruction in {event.instruction for program in programs for event in program}
     }
     accesses = [[access for event in program for access in in_gm[event.instruction]] for program in programs]
-    misses = miss_shares(accesses, chip.l2_bytes)
-    model = timing.GmModel(chip)
-    transfer = cache(model.transfer)
+    model = timing.gm_model(chip)
+    misses = miss_shares(accesses, model.l2_bytes)
+    transfer, line = cache(model.transfer), chip.arch.figures["gm_line_bytes"].value
     latencies = {Pipe.M: model.constants.mmad_latency, Pipe.V: 0, Pipe.S: 0}
 
     def price(instruction: Instruction) -> Price:
@@ -52,8 +56,8 @@ def price_list(chip: Chip, programs: Sequence[Sequence[Event]]) -> dict[Instruct
                 True,
             )
         port = shared = 0.0
-        for rows, row_bytes, alignment, key in _rows(in_gm[instruction]):
-            cost = transfer(rows, row_bytes, alignment, misses[key])
+        for rows, row_bytes, stride, low, key in _rows(in_gm[instruction]):
+            cost = transfer(rows, row_bytes, stride, misses[key], low % line)
             port, shared = port + cost.port, shared + cost.shared
         return Price(max(port, instruction.cycles), model.constants.gm_latency, shared, True)
 
@@ -65,22 +69,25 @@ def _gm_accesses(instruction: Instruction) -> list[Access]:
     return written or [(region, False) for region in instruction.reads if is_gm(region.space)]
 
 
-def _rows(accesses: list[Access]) -> list[tuple[int, int, int, tuple[str, bool]]]:
-    """The accesses as rows: count, length, alignment. A region that only carries each row on joins the last."""
-    found: list[tuple[int, int, int, tuple[str, bool]]] = []
+def _rows(accesses: list[Access]) -> list[_Rows]:
+    """The accesses as rows. A region that only carries each row on joins the last."""
+    found: list[_Rows] = []
     row_end = -1
-    row_axes: list[tuple[int, int]] = []
+    row_axes: Axes = ()
     for region, written in accesses:
         length, axes = region.folded()
         if found and (region.low, axes) == (row_end, row_axes):
-            rows, before, alignment, key = found.pop()
+            rows, before, stride, low, key = found.pop()
             if axes and axes[0][0] == before + length:
                 # Together they leave no gap between rows.
-                found.append((rows // axes[0][1], axes[0][0] * axes[0][1], region.low - before, key))
+                stride = gcd(*(outer for outer, _ in axes[1:]))
+                found.append((rows // axes[0][1], axes[0][0] * axes[0][1], stride, low, key))
             else:
-                found.append((rows, before + length, alignment, key))
+                found.append((rows, before + length, stride, low, key))
         else:
-            alignment = gcd(region.low, *(stride for stride, _ in axes))
-            found.append((prod(count for _, count in axes), length, alignment, (region.space, written)))
+            stride = gcd(*(each for each, _ in axes))
+            found.append(
+                (prod(count for _, count in axes), length, stride, region.low, (region.space, written))
+            )
         row_end, row_axes = region.low + length, axes
     return found

@@ -1,0 +1,1 @@
+"""The parts of the estimate: one core's pipes, the walk over its share, the chip around it, and advice."""

@@ -1,0 +1,92 @@
+"""One sentence on what limits a tiling, and the fields that help."""
+
+from typing import NamedTuple
+
+from ..cube_tiling import TCubeTiling
+
+# Below this share of its core's time, the busiest pipe is not the whole story.
+_BUSY = 0.85
+_STEPS = ("stepKa", "stepKb")
+_DEPTHS = ("depthA1", "depthB1")
+_SHARES = ("singleCoreM", "singleCoreN")
+
+
+class Symptoms(NamedTuple):
+    bottleneck: str
+    busy: dict[str, float]
+    """Each pipe's share of the time of the core with the most work."""
+    refilled_singles: tuple[str, ...]
+    """The depth fields of the operands that go through a single L1 buffer more than once."""
+    blocks: int
+    turns: int
+    core_use: float
+    """The work of all cores, over what they would do if each had as much as the busiest."""
+    whole_steps: bool
+
+
+def advise(tiling: TCubeTiling, found: Symptoms) -> tuple[str, tuple[str, ...]]:
+    cause, remedy, fields = _stall(tiling, found) or _limit(found)
+    return f"{cause}; {remedy}.", fields
+
+
+def _listed(fields: tuple[str, ...]) -> str:
+    return " and ".join(fields)
+
+
+def _stall(tiling: TCubeTiling, found: Symptoms) -> tuple[str, str, tuple[str, ...]] | None:
+    """Pipes that wait for each other through a single buffer."""
+    if found.bottleneck not in found.busy or found.busy[found.bottleneck] >= _BUSY:
+        return None
+    if fields := found.refilled_singles:
+        cause = "With a single buffer in L1, loading from GM and using the data take turns"
+        return cause, f"double {_listed(fields)}", fields
+    if (
+        fields := tuple(name for name in ("dbL0A", "dbL0B") if getattr(tiling, name) == 1)
+    ) and found.turns > 1:
+        cause = "With a single buffer in L0, the cube and its loads take turns"
+        return cause, f"set {_listed(fields)} to 2, with a smaller baseK if need be", (*fields, "baseK")
+    if tiling.dbL0C == 1 and found.blocks > 1 and found.busy["FIX"] > (1 - _BUSY) / 2:
+        cause = "The cube waits while Fixpipe empties the only buffer in L0C"
+        return cause, "set dbL0C to 2, with a smaller baseM or baseN if need be", ("dbL0C", "baseM", "baseN")
+    return None
+
+
+def _limit(found: Symptoms) -> tuple[str, str, tuple[str, ...]]:
+    name, block = found.bottleneck, ("baseM", "baseN")
+    if name == "launch":
+        cause = "Starting the kernel and its cores takes longer than the work"
+        return (
+            cause,
+            "a product this small needs few cores, so keep singleCoreM and singleCoreN large",
+            _SHARES,
+        )
+    if name == "GM":
+        cause = "The cores together use all of GM's bandwidth"
+        return (
+            cause,
+            "only data that is read twice can be saved, by a larger stepM or stepN",
+            ("stepM", "stepN"),
+        )
+    if name == "L2":
+        cause = "The cores together use all of L2's bandwidth"
+        return cause, "a larger baseM and baseN read A and B less often", block
+    cause, remedy, fields = {
+        "S": ("The scalar unit cannot issue small blocks fast enough", "raise baseM, baseN or baseK", (*block, "baseK")),
+        "MTE2": (
+            "MTE2's loads from GM take the longest",
+            "fetch longer rows with a larger stepKa and stepKb, or less often with a larger baseM and baseN"
+            if found.whole_steps
+            else "fetch longer rows with the MDL template, or less often with a larger baseM and baseN",
+            (*_STEPS, *block) if found.whole_steps else block,
+        ),
+        "MTE1": ("MTE1's loads into L0 take the longest", "a larger baseM and baseN do more per load", block),
+        "FIX": ("Fixpipe's stores of C take the longest", "a larger baseN writes longer rows", ("baseN",)),
+        "M": ("The cube is the busiest pipe, as it should be", "little is left to gain", ()),
+    }[name]  # fmt: skip
+    if found.core_use < (_BUSY if name == "M" else 0.5):
+        cause = f"{cause}, but the chip's cores are only {found.core_use:.0%} used"
+        return cause, "share the work out evenly with singleCoreM and singleCoreN", _SHARES
+    if name == "M" and found.busy[name] < _BUSY:
+        cause = "The cube is the busiest pipe, but it waits for loads and stores"
+        return cause, "a smaller stepKa and stepKb let it start sooner", (*_STEPS, *_DEPTHS)
+    return cause, remedy, fields

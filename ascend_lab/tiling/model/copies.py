@@ -1,0 +1,72 @@
+"""The time to stream a matrix from GM into the cores, with nothing else to do."""
+
+from typing import NamedTuple
+
+from ...hardware import Chip, DType
+from ...hardware.timing import GmModel
+from ...hardware.units import ceil_div
+from .operand import Stored, column_step
+
+
+class Copy(NamedTuple):
+    """A row-major matrix is split by rows over the cores, and by columns into slices.
+
+    Each core loads its part of a slice tile by tile, `repeats` times, before it goes on to the next slice.
+    """
+
+    kind: DType
+    to_vector_cores: bool
+    cores: int
+    rows: int
+    cols: int
+    tile_rows: int
+    tile_cols: int
+    column_slices: int = 1
+    repeats: int = 1
+
+
+class CopyTime(NamedTuple):
+    time_us: float
+    mte2_us: float
+    bottleneck: str
+
+
+def copy_time(copy: Copy, chip: Chip, model: GmModel) -> CopyTime:
+    """The first reading of a slice misses L2. The later ones hit, if the slice fits."""
+    constants, mhz = model.constants, chip.clock_mhz
+    rows, width = ceil_div(copy.rows, copy.cores), ceil_div(copy.cols, copy.column_slices)
+    tile_rows, tile_cols = min(copy.tile_rows, rows), min(copy.tile_cols, width)
+    matrix = Stored(copy.kind, copy.rows, copy.cols, 0, column_step(copy.cols, width, tile_cols))
+    ai_cores = ceil_div(ceil_div(copy.rows, rows), 2 if copy.to_vector_cores else 1)
+    stagger = (ai_cores - 1) * constants.dispatch_us * mhz
+
+    def reading(miss: float) -> dict[str, float]:
+        """The cycles that one reading of one slice takes on each resource."""
+        port = shared = tiles = 0.0
+        for down, height in ((rows // tile_rows, tile_rows), (1, rows % tile_rows)):
+            for across, length in ((width // tile_cols, tile_cols), (1, width % tile_cols)):
+                if height and length:
+                    cost, count = matrix.transfer(model, height, length, miss), down * across
+                    port, shared, tiles = (
+                        port + count * cost.port,
+                        shared + count * cost.shared,
+                        tiles + count,
+                    )
+        return {
+            "S": tiles * constants.issue_cycles,
+            "MTE2": port,
+            "GM" if miss else "L2": shared * copy.rows / rows,
+        }
+
+    first = reading(1)
+    again = reading(0) if copy.kind.nbytes(copy.rows * width) <= model.l2_bytes else first
+    slices = copy.cols / width
+    readings = (slices, first), (slices * (copy.repeats - 1), again)
+    in_step = sum(count * max(cycles.values()) for count, cycles in readings)
+    alone = sum(count * max(cycles["S"], cycles["MTE2"]) for count, cycles in readings)
+    # While the shared bandwidth is the limit, the early cores use what the late ones leave.
+    end = max(in_step, stagger + alone) + constants.gm_latency
+    _, longest = max(readings, key=lambda it: it[0] * max(it[1].values()))
+    return CopyTime(
+        constants.launch_us + end / mhz, (end - stagger) / mhz, max(longest, key=longest.__getitem__)
+    )
