@@ -111,20 +111,18 @@ def _call(function: Callable[..., Any], row: Row, gm: Any, on: Chip) -> None:
         case "DataCopy", _ if source == "L0C":
             _copy_from_l0c(function, _tensor(destination, asc.half, gm), src)
         case "DataCopyPad", _:
-            padding = [_named("DataCopyPadExtParams")(False, 0, 0, 0)] if source == "GM" else []
+            padding = [asc.DataCopyPadExtParams(False, 0, 0, 0)] if source == "GM" else []
             layout = (
                 [asc.Nd2NzParams(1, 1, 16, 0, 16, 1, 1, 0)] if destination == "L1" and not padding else []
             )
-            function(dst, src, _named("DataCopyExtParams")(1, 32, 0, 0, 0), *padding, *layout)
+            function(dst, src, asc.DataCopyExtParams(1, 32, 0, 0, 0), *padding, *layout)
         case "Compare", _:
-            function(dst, src, _named("CMPMODE").LT, 128, _named("BinaryRepeatParams")())
+            function(dst, src, asc.CMPMODE.LT, 128, asc.BinaryRepeatParams())
         case "Compares", _:
-            function(_tensor("UB", asc.uint8, gm), 1.0, src, _named("CMPMODE").LT, 128)
+            function(_tensor("UB", asc.uint8, gm), 1.0, src, asc.CMPMODE.LT, 128)
         case "Select", _:
             mask = _tensor("UB", asc.uint8, gm, 4096)
-            function(
-                dst, mask, 1.0, src, _named("SELMODE").VSEL_TENSOR_SCALAR_MODE, 128, scalar_tensor_index=0
-            )
+            function(dst, mask, 1.0, src, asc.SelMode.VSEL_TENSOR_SCALAR_MODE, 128, scalar_tensor_index=0)
         case _, "flexible_scalar":
             function(dst, 1.0, src, 128)
         case _, "tensor_shift":
@@ -137,16 +135,12 @@ def _fixpipe(function: Callable[..., Any], dst: Any, src: Any, destination: str,
     kind = asc.FixpipeParamsArch3510 if on.arch.has("fixpipe_3510") else asc.FixpipeParamsV220
     params = kind(n_size=16, m_size=16, src_stride=16, dst_stride=16)
     if destination == "L1":
-        params.quant_pre = _named("QuantModes").F322F16
+        params.quant_pre = asc.QuantModes.F322F16
         dst = _tensor("L1", asc.half, None)
     layout = asc.CO2Layout.NZ if destination == "L1" else asc.CO2Layout.ROW_MAJOR
     function(dst, src, params, asc.FixpipeConfig(layout, destination == "UB"))
 
 
 def _copy_from_l0c(function: Callable[..., Any], dst: Any, src: Any) -> None:
-    quant = _named("QuantModes").F322F16
+    quant = asc.QuantModes.F322F16
     function(dst, src, asc.DataCopyCO12DstParams(16, 16, 16, 16, quant_pre=quant))
-
-
-def _named(name: str) -> Any:
-    return getattr(asc, name)
