@@ -13,6 +13,7 @@ _MODULES = {
     "acl": "acl",
     "asc": "asc",
     "catlass": "catlass",
+    "course": "course",
     "formats": "hardware.formats",
     "layouts": "hardware.layouts",
     "pipes": "hardware.pipe_table",
@@ -25,6 +26,7 @@ _MEMBERS = {
     "chip": "hardware",
     "chip_names": "hardware",
     "golden_check": "ops",
+    "load_run": "saved",
     "matmul": "ops",
     "rerun": "ops",
 }
@@ -32,6 +34,8 @@ _MEMBERS = {
 __all__ = ["AscendLabError", *_MODULES, *_MEMBERS]
 
 display.painter = lambda finding: import_module(f"{__name__}.plots.findings").picture_of(finding)
+display.savers["run"] = lambda run, path: import_module(f"{__name__}.saved").save_run(run, path)
+display.savers["report"] = lambda run, path: import_module(f"{__name__}.plots.report").save_report(run, path)
 
 
 def __getattr__(name: str) -> Any:

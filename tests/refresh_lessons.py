@@ -31,7 +31,8 @@ def refresh(path):
         cell.metadata.pop("execution", None)
         for output in cell.get("outputs", ()):
             # Without its kernel a widget shows as an error; without this entry its still picture shows.
-            output.get("data", {}).pop(WIDGET_TYPE, None)
+            if output.get("data", {}).pop(WIDGET_TYPE, None):
+                output.metadata["was_widget"] = True
     nbformat.write(notebook, path)
 
 

@@ -1,5 +1,20 @@
-"""The course: the learner's own copy of the lessons."""
+"""The course: exercises that check themselves, and the learner's own copy of the lessons."""
 
+from .checkers import Outcome, equals, in_time, on_cases, on_machine
+from .exercise import Exercise, Trial, Wrong, define
+from .feedback import check
 from .lessons import lay_out
 
-__all__ = ["lay_out"]
+__all__ = [
+    "Exercise",
+    "Outcome",
+    "Trial",
+    "Wrong",
+    "check",
+    "define",
+    "equals",
+    "in_time",
+    "lay_out",
+    "on_cases",
+    "on_machine",
+]

@@ -6,35 +6,42 @@ from pathlib import Path
 
 from ..bundled import NOTEBOOKS
 from ..errors import InputError
+from .language import MANIFEST, known_language
+from .translations import translated
 
-MANIFEST = ".ascend-lab.json"
 MANIFEST_VERSION = 1
 
 
-def lay_out(folder: str | Path, source: Path = NOTEBOOKS) -> list[Path]:
+def lay_out(folder: str | Path, source: Path = NOTEBOOKS, *, language: str = "en") -> list[Path]:
     """Copy the lessons into `folder`, and give the files that were written.
 
     A lesson that the learner has not changed is updated in place. A newer one goes beside an edited one.
+    The Chinese edition goes in the subfolder `zh`, so that both can live side by side.
     """
-    folder = Path(folder)
+    language = known_language(language)
+    folder = edition_folder(Path(folder), language)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         laid_out = _read_manifest(folder / MANIFEST)
         written = []
         for lesson in sorted(source.glob("*.ipynb")):
-            content = lesson.read_bytes()
+            content = translated(lesson, language)
             if target := _place_for(folder / lesson.name, _digest(content), laid_out.get(lesson.name)):
                 target.write_bytes(content)
                 written.append(target)
             laid_out[lesson.name] = _digest(content)
         (folder / MANIFEST).write_text(
-            json.dumps({"version": MANIFEST_VERSION, "lessons": laid_out}, indent=1)
+            json.dumps({"version": MANIFEST_VERSION, "language": language, "lessons": laid_out}, indent=1)
         )
     except OSError as error:
         raise InputError(
             f"The lessons cannot be put in {folder} ({error.strerror}); choose another folder."
         ) from None
     return written
+
+
+def edition_folder(folder: Path, language: str) -> Path:
+    return folder if language == "en" else folder / language
 
 
 def _place_for(path: Path, digest: str, last_digest: str | None) -> Path | None:

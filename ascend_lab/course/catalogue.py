@@ -1,0 +1,32 @@
+"""Which lesson holds which exercise, read from the lessons themselves."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..bundled import NOTEBOOKS
+from .sources import exercises_in
+
+
+class Entry(NamedTuple):
+    exercise: str
+    lesson: str
+    cell: str
+    """The source of the cell as it is handed out."""
+
+
+def source_of(cell: dict[str, Any]) -> str:
+    return "".join(cell["source"])
+
+
+@cache
+def catalogue(lessons: Path = NOTEBOOKS) -> tuple[Entry, ...]:
+    """Every exercise of the course, in the order in which a learner meets them."""
+    return tuple(
+        Entry(name, lesson.stem, source_of(cell))
+        for lesson in sorted(lessons.glob("*.ipynb"))
+        for cell in json.loads(lesson.read_bytes())["cells"]
+        if cell["cell_type"] == "code" and "check(" in source_of(cell)
+        for name in exercises_in(source_of(cell))
+    )

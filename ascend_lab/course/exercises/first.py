@@ -1,0 +1,129 @@
+"""The exercises of "Your first matmul"."""
+
+from typing import Any
+
+import numpy as np
+
+from ... import asc, tiling
+from ...ops import golden_check, matmul
+from .. import Outcome, define, in_time, on_cases, on_machine
+
+define(
+    "first.largest_base_k",
+    title=("The largest baseK", "最大的 baseK"),
+    check=on_cases(lambda rng: [(256, 2, 2), (128, 2, 1), (64, 4, 2), (2 ** int(rng.integers(5, 9)), 1, 2)]),
+    hints=[
+        (
+            "One block of B takes `base_k * base_n * itemsize` bytes.",
+            "B 的一个基本块占 `base_k * base_n * itemsize` 字节。",
+        ),
+        (
+            "L0B holds `buffers` such blocks in 64 × 1024 bytes. Solve for `base_k`.",
+            "L0B 要在 64 × 1024 字节里放下 `buffers` 个这样的块。由此解出 `base_k`。",
+        ),
+    ],
+    solution="""
+        def largest_base_k(base_n, itemsize, buffers):
+            return 64 * 1024 // (base_n * itemsize * buffers)
+    """,
+    wrong="""
+        def largest_base_k(base_n, itemsize, buffers):
+            return 64 * 1024 // (base_n * itemsize)
+    """,
+    why=("Double buffering halves the room for each block.", "双缓冲使每个块可用的空间减半。"),
+)
+
+
+def _window(address: Any) -> Any:
+    tensor = asc.GlobalTensor()
+    tensor.set_global_buffer(address)
+    return tensor
+
+
+@asc.jit(matmul_cube_only=True)
+def _shares(a: Any, b: Any, c: Any, workspace: Any, plan: Any, offsets: Any) -> None:
+    row, col = divmod(asc.get_block_idx(), -(-plan.n // plan.single_core_n))
+    row, col = row * plan.single_core_m, col * plan.single_core_n
+    in_a, in_b, in_c = offsets(row, col, plan.n, plan.k_a)
+    half, single = (
+        asc.adv.MatmulType(asc.TPosition.GM, asc.CubeFormat.ND, t) for t in (asc.float16, asc.float32)
+    )
+    product = asc.adv.Matmul(a=half, b=half, c=single)
+    asc.adv.register_matmul(asc.TPipe(), workspace, product, plan)
+    product.set_org_shape(plan.m, plan.n, plan.k_a, plan.k_b)
+    product.set_tensor_a(_window(a + in_a))
+    product.set_tensor_b(_window(b + in_b))
+    product.set_tail(min(plan.single_core_m, plan.m - row), min(plan.single_core_n, plan.n - col))
+    product.iterate_all(_window(c + in_c))
+    product.end()
+
+
+def _operands(rng: np.random.Generator, m: int, n: int, k: int) -> list[np.ndarray]:
+    return [rng.standard_normal(shape).astype(np.float16) for shape in ((m, k), (k, n))]
+
+
+def _four_shares(offsets: Any, rng: np.random.Generator, m: int, n: int, k: int) -> Outcome:
+    a, b = _operands(rng, m, n, k)
+    c = np.zeros((m, n), np.float32)
+    plan = tiling.plan(tiling.Problem(m, n, k), cores=1, base=(32, 32, 32))
+    plan = plan.replace(usedCoreNum=4, singleCoreM=m // 2, singleCoreN=n // 2)
+    workspace = np.zeros(asc.lib.host.get_ascendc_platform().get_lib_api_workspace_size(), np.uint8)
+    run = _shares[4](a, b, c, workspace, plan, offsets)
+    return Outcome(run, c, golden_check(c, a, b, run=run))
+
+
+define(
+    "first.offsets",
+    title=("Find a core's share", "找到一个核的分片"),
+    check=on_machine(_four_shares, [(64, 128, 192), (128, 64, 96)]),
+    hints=[
+        (
+            "The share needs A from row `row` on, and B from column `col` on. Both start at 0 along K.",
+            "这个分片需要 A 从第 `row` 行起的部分，以及 B 从第 `col` 列起的部分。两者在 K 方向都从 0 开始。",
+        ),
+        (
+            "Element [i, j] of a matrix is number `i * width + j`. A is `k` wide; B and C are `n` wide.",
+            "矩阵的元素 [i, j] 是第 `i * width + j` 个。A 的宽度是 `k`，B 和 C 的宽度是 `n`。",
+        ),
+    ],
+    solution="""
+        def offsets(row, col, n, k):
+            in_a = row * k
+            in_b = col
+            in_c = row * n + col
+            return in_a, in_b, in_c
+    """,
+    wrong="""
+        def offsets(row, col, n, k):
+            return row * n, col, row * n + col
+    """,
+)
+
+
+def _with_base(base: Any, rng: np.random.Generator, m: int, n: int, k: int) -> Any:
+    plan = tiling.plan(tiling.Problem(m, n, k), cores=2, base=base)
+    a, b = _operands(rng, m, n, k)
+    return matmul(a, b, tiling=plan)
+
+
+define(
+    "first.faster",
+    title=("Beat the time", "跑得更快"),
+    check=in_time(_with_base, [(256, 512, 256), (512, 256, 384)], slack=1.15),
+    hints=[
+        (
+            "Each block of A is loaded again for every block of C that needs it. Larger blocks mean fewer loads.",
+            "C 的每个块用到 A 的某个块时，都要重新加载它。块越大，加载次数越少。",
+        ),
+        (
+            "L0C holds `baseM * baseN` sums of 4 bytes in 128 KiB. Try to fill half of it, or all.",
+            "L0C 用 128 KiB 存放 `baseM * baseN` 个 4 字节的累加和。试着用掉一半或全部。",
+        ),
+    ],
+    solution="base = (128, 128, 64)",
+    wrong="base = (32, 32, 256)",
+    why=(
+        "A larger block of C does more arithmetic for each byte that is loaded.",
+        "C 的块越大，每加载一个字节所做的计算就越多。",
+    ),
+)

@@ -1,0 +1,98 @@
+"""Reads and runs the source of an answer: a solution, a starter or a learner's cell."""
+
+import ast
+import inspect
+import linecache
+from hashlib import sha256
+from typing import Any
+
+from ..errors import InputError
+
+PRELUDE = "import numpy as np\nimport ascend_lab as lab\nfrom ascend_lab import acl, asc"
+
+
+def run_source(source: str, namespace: dict[str, Any]) -> Any:
+    """Runs `source` as a cell, and gives what its last statement defines, assigns or evaluates to."""
+    # Kernels and findings look their lines up by the file's name.
+    file = f"ipykernel_{sha256(source.encode()).hexdigest()[:12]}.py"
+    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    tree = ast.parse(source, file)
+    last = tree.body[-1] if tree.body else None
+    if isinstance(last, ast.Expr):
+        tree.body.pop()
+    exec(compile(tree, file, "exec", dont_inherit=True), namespace)
+    match last:
+        case ast.Expr(value):
+            return eval(compile(ast.Expression(value), file, "eval", dont_inherit=True), namespace)
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            return namespace[name]
+        case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
+            return eval(ast.unparse(target), namespace)
+    return None
+
+
+def require_answer(source: str, what: str) -> None:
+    try:
+        statements = ast.parse(source).body
+    except SyntaxError as error:
+        raise InputError(f"{what} is not Python: {error.msg}, on line {error.lineno}.") from None
+    endings = ast.Expr | ast.FunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign
+    if not statements or not isinstance(statements[-1], endings):
+        raise InputError(f"{what} must end with its answer: a def, an assignment or an expression.")
+
+
+def exercises_in(source: str) -> list[str]:
+    """The names that a cell's calls of `check` give."""
+    calls = sorted(filter(_is_check, ast.walk(_parsed(source))), key=lambda call: call.lineno)  # type: ignore[attr-defined]
+    return [call.args[0].value for call in calls]  # type: ignore[attr-defined]
+
+
+def same_code(one: str, other: str) -> bool:
+    """Whether two cells differ only in comments, spacing and their calls of `check`."""
+    return _statements(one) == _statements(other) != []
+
+
+def gaps(source: str) -> list[int]:
+    """The lines that hold a `...`, other than as an index."""
+    tree = _parsed(source)
+    indices = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Subscript):
+            indices.update(node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice])
+    dots = (node for node in ast.walk(tree) if isinstance(node, ast.Constant) and node.value is ...)
+    return sorted({node.lineno for node in dots if node not in indices})
+
+
+def gaps_in_function(function: Any) -> list[int]:
+    try:
+        function = inspect.unwrap(function)
+        lines, first = inspect.getsourcelines(function)
+        whole = "".join(linecache.getlines(function.__code__.co_filename))
+    except (OSError, TypeError, ValueError, AttributeError):
+        return []
+    return [line for line in gaps(whole) if first <= line < first + len(lines)]
+
+
+def _parsed(source: str) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError):
+        return ast.Module([], [])
+
+
+def _is_check(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Attribute(attr="check") | ast.Name("check"), [ast.Constant(str()), *_]):
+            return True
+    return False
+
+
+def _statements(source: str) -> list[str]:
+    """Each statement, and of a call of `check` only an answer that is written out in it."""
+    nodes: list[ast.AST] = []
+    for node in _parsed(source).body:
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and _is_check(node.value):
+            nodes += [answer for answer in node.value.args[1:] if not isinstance(answer, ast.Name)]
+        else:
+            nodes.append(node)
+    return [ast.dump(node) for node in nodes]

@@ -1,0 +1,77 @@
+"""Records that a lesson and its Chinese prose agree.
+
+python -m tests.course.stamp NOTEBOOK...            stamp, after both editions say the same
+python -m tests.course.stamp --english NOTEBOOK...  print the English of each cell that needs translating
+"""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+from ascend_lab.course.translations import HEADER, english_prose, fingerprint, prose_file, read_sections
+
+
+def links(text):
+    return sorted(re.findall(r"\]\(([^)#\s]*)[^)]*\)", text))
+
+
+def disagreements(lesson, *, stamping=False):
+    """By cell, why the editions cannot be taken to agree. Stamping settles a cell that changed in both."""
+    english, sections = english_prose(lesson), read_sections(prose_file(lesson))
+    found = {cell: "is no longer in the lesson" for cell in sections if cell not in english}
+    for cell, text in english.items():
+        section = sections.get(cell)
+        if section is None or not section.text:
+            found[cell] = "has no translation"
+            continue
+        english_moved = section.english_stamp != fingerprint(text)
+        chinese_moved = section.own_stamp != fingerprint(section.text)
+        if not re.search("[\u4e00-\u9fff]", section.text):
+            found[cell] = "holds no Chinese"
+        elif links(text) != links(section.text):
+            found[cell] = "links to other places than the English does"
+        elif english_moved and not chinese_moved:
+            found[cell] = "changed in English only"
+        elif chinese_moved and not english_moved:
+            found[cell] = "changed in Chinese only"
+        elif english_moved and not stamping:
+            found[cell] = "is not stamped"
+    return found
+
+
+def stamp(lesson, *, same_meaning=False):
+    """Stamps the lesson, unless there are disagreements, which it gives."""
+    found = disagreements(lesson, stamping=True)
+    found = {cell: why for cell, why in found.items() if not (same_meaning and why.endswith(" only"))}
+    if not found:
+        sections = read_sections(prose_file(lesson))
+        parts = [
+            f"<!-- cell {cell} en={fingerprint(text)} zh={fingerprint(sections[cell].text)} -->\n{sections[cell].text}"
+            for cell, text in english_prose(lesson).items()
+        ]
+        prose_file(lesson).write_text("\n\n".join([HEADER, *parts]) + "\n", encoding="utf-8")
+    return found
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("lessons", nargs="+", type=Path)
+    parser.add_argument("--english", action="store_true", help="print what needs translating")
+    parser.add_argument("--same-meaning", action="store_true", help="accept a change to one edition alone")
+    options, status = parser.parse_args(), 0
+    for lesson in options.lessons:
+        if options.english:
+            behind = disagreements(lesson, stamping=True)
+            for cell, text in english_prose(lesson).items():
+                if cell in behind:
+                    print(f"<!-- cell {cell} -->\n{text}\n")
+            continue
+        found = stamp(lesson, same_meaning=options.same_meaning)
+        print("\n".join(f"{lesson}: {cell} {why}" for cell, why in found.items()) or f"{lesson}: stamped")
+        status |= bool(found)
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()
