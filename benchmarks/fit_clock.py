@@ -36,15 +36,19 @@ GUESS = Constants(
     row_overhead_bytes=16,
     split_bytes=128,
 )
-"""Where every architecture's fit starts. A constant that no row shows stays near it."""
+"""The first guess for every architecture. A constant that no row shows stays near it."""
 
 # The weights of the errors, all in logarithms, against that of a task's time.
 _PIPE_WEIGHT = 0.3
 _START_UP_WEIGHT = 0.1
-_STEP_WEIGHT = 2
+_STEP_WEIGHT = 10
 _GUESS_WEIGHT = 0.01
 # Data either stays in L2 or does not, so this constant has no slope to follow.
 _L2_USABLE = (1, 0.9, 0.8, 0.7)
+# A row shows only the limit that binds, so the fit has several valleys. These constants decide which.
+_STARTS = [
+    replace(GUESS, miss_row_cycles=miss, gm_latency=latency) for miss in (2, 4, 8) for latency in (100, 200)
+]
 
 
 def errors(row: Measurement, constants: Constants) -> list[float]:
@@ -63,7 +67,10 @@ def errors(row: Measurement, constants: Constants) -> list[float]:
 
 def fit(rows: list[Measurement]) -> Constants:
     """For rows of one architecture, to three digits."""
-    steps = [(rows.index(before), rows.index(after)) for before, after in optimisation_steps(rows)]
+    steps = [
+        (rows.index(before), rows.index(after), log(before.measured["task"] / after.measured["task"]))
+        for before, after in optimisation_steps(rows)
+    ]
 
     def constants_at(logs: np.ndarray, usable: float) -> Constants:
         return replace(Constants(*(np.array(astuple(GUESS)) * np.exp(logs)).tolist()), l2_usable=usable)
@@ -71,13 +78,20 @@ def fit(rows: list[Measurement]) -> Constants:
     def residuals(logs: np.ndarray, usable: float) -> list[float]:
         constants = constants_at(logs, usable)
         by_row = [errors(row, constants) for row in rows]
-        gains = [_STEP_WEIGHT * (by_row[after][0] - by_row[before][0]) for before, after in steps]
+        # Each of the vendor's steps should show at least half of its measured gain.
+        gains = [
+            _STEP_WEIGHT * max(by_row[after][0] - by_row[before][0] - gain / 2, 0)
+            for before, after, gain in steps
+        ]
         return [*chain(*by_row), *gains, *_GUESS_WEIGHT * logs, _GUESS_WEIGHT * log(usable)]
 
-    start = np.zeros(len(astuple(GUESS)))
-    tried = {usable: least_squares(residuals, start, args=(usable,), ftol=1e-6) for usable in _L2_USABLE}
-    usable = min(tried, key=lambda it: tried[it].cost)
-    return Constants(*(float(f"{value:.3g}") for value in astuple(constants_at(tried[usable].x, usable))))
+    def descend(logs: np.ndarray, usable: float) -> tuple[float, float, list[float]]:
+        found = least_squares(residuals, logs, args=(usable,), ftol=1e-5)
+        return found.cost, usable, found.x.tolist()
+
+    *_, logs = min(descend(np.log(astuple(start)) - np.log(astuple(GUESS)), 1) for start in _STARTS)
+    _, usable, logs = min(descend(np.array(logs), usable) for usable in _L2_USABLE)
+    return Constants(*(float(f"{value:.3g}") for value in astuple(constants_at(np.array(logs), usable))))
 
 
 def by_architecture() -> dict[str, list[Measurement]]:

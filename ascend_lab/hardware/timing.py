@@ -47,7 +47,7 @@ class Constants:
     port_row_cycles: float
     """What each row of a transfer costs there, beside its bytes."""
     miss_row_cycles: float
-    """What a row that misses L2 costs on top."""
+    """What a row costs on top when it is read and misses L2."""
     gm_efficiency: float
     """The GM rate that all cores reach together, over the vendor's rough figure."""
     l2_efficiency: float
@@ -86,13 +86,16 @@ class GmModel:
         self._hit_cycles = chip.clock_mhz / (self.tb_per_s["L2"] * 1e6)
         self._miss_cycles = chip.clock_mhz / (self.tb_per_s["GM"] * 1e6)
 
-    def transfer(self, rows: int, row_bytes: int, alignment: int, miss: float, offset: int = 0) -> Transfer:
+    def transfer(
+        self, rows: int, row_bytes: int, alignment: int, miss: float, written: bool = False, offset: int = 0
+    ) -> Transfer:
         """For rows that start `offset` past multiples of `alignment`, of which the share `miss` is not in L2."""
         found, line = self.constants, self._line
         step = gcd(alignment, line)
         lines = (round_up(offset % step + row_bytes, step) + line - step) / line
         splits = max(lines - ceil_div(row_bytes, line), 0)
-        port = (1 + splits) * (found.port_row_cycles + miss * found.miss_row_cycles)
+        # A store ends in L2, so it does not wait for GM.
+        port = (1 + splits) * (found.port_row_cycles + (0 if written else miss) * found.miss_row_cycles)
         port += row_bytes / found.port_bytes_per_cycle
         size = row_bytes + found.row_overhead_bytes + splits * found.split_bytes
         return Transfer(

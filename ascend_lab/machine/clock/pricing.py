@@ -57,7 +57,7 @@ def price_list(chip: Chip, programs: Sequence[Sequence[Event]]) -> dict[Instruct
             )
         port = shared = 0.0
         for rows, row_bytes, stride, low, key in _rows(in_gm[instruction]):
-            cost = transfer(rows, row_bytes, stride, misses[key], low % line)
+            cost = transfer(rows, row_bytes, stride, misses[key], key[1], low % line)
             port, shared = port + cost.port, shared + cost.shared
         return Price(max(port, instruction.cycles), model.constants.gm_latency, shared, True)
 

@@ -71,7 +71,7 @@ def _limit(found: Symptoms) -> tuple[str, str, tuple[str, ...]]:
         cause = "The cores together use all of L2's bandwidth"
         return cause, "a larger baseM and baseN read A and B less often", block
     cause, remedy, fields = {
-        "S": ("The scalar unit cannot issue small blocks fast enough", "raise baseM, baseN or baseK", (*block, "baseK")),
+        "S": ("The scalar unit cannot keep up with such small blocks", "raise the base sizes", (*block, "baseK")),
         "MTE2": (
             "MTE2's loads from GM take the longest",
             "fetch longer rows with a larger stepKa and stepKb, or less often with a larger baseM and baseN"

@@ -40,7 +40,7 @@ class Stored(NamedTuple):
     """0 if it is row-major."""
     column_step: int
 
-    def transfer(self, model: GmModel, rows: int, cols: int, miss: float) -> Transfer:
+    def transfer(self, model: GmModel, rows: int, cols: int, miss: float, written: bool = False) -> Transfer:
         """For one tile."""
         nbytes = self.kind.nbytes
         if self.fractal_width:
@@ -49,8 +49,8 @@ class Stored(NamedTuple):
         else:
             count, length, stride, alignment = rows, nbytes(cols), nbytes(self.cols), nbytes(self.column_step)
         if length == stride:
-            return model.transfer(1, count * length, count * length, miss)
-        return model.transfer(count, length, gcd(stride, alignment), miss)
+            return model.transfer(1, count * length, count * length, miss, written)
+        return model.transfer(count, length, gcd(stride, alignment), miss, written)
 
 
 def column_step(whole: int, share: int, tile: int) -> int:

@@ -49,13 +49,15 @@ class Turn(NamedTuple):
     other_instructions: int
     single_a: bool
     single_b: bool
+    ragged: float
+    """These are means over K. A short last turn hides so many cycles less of the next block's first load."""
 
 
 class Pipeline:
     """Each `*_free` is when a pipe or buffer can next be used, and each `*_busy` a running total."""
 
     _RUNNING = (
-        "scalar", "mte2_free", "mte1_free", "m_free", "m_before", "fix_free", "a_free", "b_free", "c_free",
+        "scalar", "mte2_free", "mte1_free", "m_free", "m_before", "fix_free", "a_free", "b_free", "c_free", "bias_free", "table_free",
         "s_busy", "mte2_busy", "mte1_busy", "m_busy", "fix_busy", "shared_loads",
         "shared_stores", "stretches", "last_use", "shared_until_last_use",
     )  # fmt: skip
@@ -68,7 +70,7 @@ class Pipeline:
         self.scalar = -(3 * _HAND_OVER + 1) * issue
         never = -constants.gm_latency - constants.load_latency - constants.mmad_latency
         self.mte2_free = self.mte1_free = self.m_free = self.m_before = self.fix_free = never
-        self.a_free = self.b_free = self.c_free = issue
+        self.a_free = self.b_free = self.c_free = self.bias_free = self.table_free = issue
         self._c_lead = 0.0
         """How much sooner than `c_free` the other buffer in L0C is free."""
         self.s_busy = self.mte2_busy = self.mte1_busy = self.m_busy = self.fix_busy = 0.0
@@ -85,7 +87,9 @@ class Pipeline:
 
     def repeat(self, count: int, body: Callable[..., None], *arguments: Any) -> None:
         """Run `body` until it has settled, and carry every time on at the rate that it then has."""
-        if count <= 0:
+        if count <= 1:
+            if count:
+                body(*arguments)
             return
         before = self.stretches
         body(*arguments)
@@ -101,22 +105,25 @@ class Pipeline:
             body(*arguments)
         left = (count - 2 * window) / window
         for name, then, now in zip(self._RUNNING, settled, self._snapshot(self), strict=True):
-            setattr(self, name, now + (now - then) * left)
+            if now != then:
+                setattr(self, name, now + (now - then) * left)
 
     def stretch(self, turns: float, turn: Turn, a: Supply, b: Supply, bias: Supply = IDLE) -> None:
         """Some turns in a row, of which only the first may change an L1 buffer."""
-        load_a, load_b, load_instructions, mmad, mmad_latency, other_instructions, single_a, single_b = turn
+        load_a, load_b, load_instructions, mmad, mmad_latency, other_instructions, single_a, single_b, _ = (
+            turn
+        )
         issue, gm_latency, load_latency = self._issue, self._gm_latency, self._load_latency
         scalar = began = self.scalar
         mte2, mte1, cube = self.mte2_free, self.mte1_free, self.m_free
         arrival = port_each = issue_each = last_port = 0.0
         queued = load_instructions + 2
-        more = turns - 1
+        more, fetches = turns - 1, a.fetch or b.fetch
 
         released = (mte1 + load_latency if mte1 + load_latency > scalar else scalar) + FLAG_CYCLES
         for supply in (a, b, bias):
             opens, single, fetch, every_turn = supply
-            free = 0.0
+            free = self.bias_free if supply is bias else 0.0
             if opens:
                 scalar += _HAND_OVER * issue
                 if supply is a:
@@ -147,6 +154,9 @@ class Pipeline:
         turn_issue = (load_instructions + other_instructions) * issue
         after_loads = (other_instructions - 1) * issue
         start = max(mte1, arrival, scalar + 2 * issue, (cube if single_a else self.m_before) + from_cube)
+        if bias.fetch:
+            start = max(start, self.table_free)
+            self.bias_free = start + to_cube
         scalar += turn_issue
         loaded = (
             max(start + load_a, scalar - after_loads, (cube if single_b else self.m_before) + from_cube)
@@ -159,7 +169,9 @@ class Pipeline:
         self.m_busy += mmad + (start - cube if start - cube < mmad_latency else mmad_latency)
         period = start + mmad - cube
         mte1, before, cube = loaded, cube, start + mmad
-        if arrival:
+        if bias.fetch:
+            self.table_free = cube + from_cube
+        if fetches:
             self.last_use, self._turns_since_fetch = start, 0
 
         if more > 0:
@@ -187,7 +199,7 @@ class Pipeline:
             mte1, before, cube = loaded, done - period, done
             if port_each:
                 self.last_use = cube - mmad
-        if arrival:
+        if fetches:
             self.shared_until_last_use = self.shared_loads + self.shared_stores
 
         self.s_busy += scalar - began
@@ -216,3 +228,4 @@ class Pipeline:
         self.c_free, self._c_lead = released, 0 if self._single_c else released - self.c_free
         self.shared_stores += store.shared
         self.last_store = store
+        self.m_before += turn.ragged

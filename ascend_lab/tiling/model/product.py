@@ -53,7 +53,7 @@ class Product:
         issue = constants.static_issue_cycles if kernel.static_tiling else constants.library_issue_cycles
         self._core = core = Pipeline(constants, issue, t.dbL0C == 1, kernel.unit_flag)
         walk = Walk(core, arch, model, self._a, self._b, Output(c, self._c_misses, problem.bias), k)
-        core.repeat(kernel.m_passes, walk.share, order)
+        walk.share(order, kernel.m_passes)
         self._busy = (core.s_busy, core.mte2_busy, core.mte1_busy, core.m_busy, core.fix_busy)
 
     def estimate(self) -> Estimate:

@@ -61,10 +61,12 @@ class Walk:
         self._a, self._b, self._c = a, b, c
         base_k, name = a.footprint.base_k, a.side.kind.name
         last = costs.mmad_cycles(arch, 1, 1, k - (a.deep - 1) * base_k, name)
-        self._fractal_cycles = ((a.deep - 1) * costs.mmad_cycles(arch, 1, 1, base_k, name) + last) / a.deep
+        full = costs.mmad_cycles(arch, 1, 1, base_k, name) if a.deep > 1 else last
+        self._fractal_cycles = mean = ((a.deep - 1) * full + last) / a.deep
+        self._last_is_shorter, self._others_are_longer = 1 - last / mean, full / mean - 1
         self._blocks: dict[tuple[Visit, Visit], _Block] = {}
 
-    def share(self, iterate_order: int) -> None:
+    def share(self, iterate_order: int, passes: int) -> None:
         self._a_is_grouped = bool(iterate_order)
         grouped, swept = (self._a, self._b) if iterate_order else (self._b, self._a)
         self._grouped, self._swept = grouped, swept
@@ -75,14 +77,18 @@ class Walk:
             # Every block fetches all that it needs, so their order does not matter.
             for across, [(_, one)] in groups:
                 for along, [(_, other)] in self._sweep:
-                    repeat(across * along, self._block, one, other)
-            return
+                    repeat(passes * across * along, self._block, one, other)
+        else:
+            repeat(passes, self._groups, groups)
+
+    def _groups(self, groups: list[tuple[int, Step]]) -> None:
+        swept = self._swept
         fetched_once = swept.stays and swept.count <= swept.footprint.step
         for i, (count, group) in enumerate(groups):
             if fetched_once and not i:
                 self._group(group, False)
                 count -= 1
-            repeat(count, self._group, group, fetched_once)
+            self._pipeline.repeat(count, self._group, group, fetched_once)
 
     def _group(self, group: Step, swept_is_held: bool) -> None:
         held = self._grouped.stays
@@ -160,6 +166,7 @@ class Walk:
         a, b = self._a, self._b
         (load_a, count_a), (load_b, count_b) = a.load(self._arch, rows), b.load(self._arch, cols)
         mmad = ceil_div(rows, FRACTAL_LINES) * ceil_div(cols, FRACTAL_LINES) * self._fractal_cycles
+        ragged = mmad * self._last_is_shorter + (load_a + load_b) * self._others_are_longer
         single_a, single_b = a.footprint.l0_buffers == 1, b.footprint.l0_buffers == 1
         others = _TURN_INSTRUCTIONS + 2 * (single_a != single_b)
         latency = self._model.constants.mmad_latency
@@ -168,7 +175,7 @@ class Walk:
             mmad, latency, others = mmad + latency, 0, others + 1
         if self._c.bias:
             load_a += cols * _BIAS_BYTES / self._arch.bytes_per_cycle["l1_to_table"] / a.deep
-        return Turn(load_a, load_b, count_a + count_b, mmad, latency, others, single_a, single_b)
+        return Turn(load_a, load_b, count_a + count_b, mmad, latency, others, single_a, single_b, ragged)
 
     def _bias(self, cols: int) -> Supply:
         if not self._c.bias:
@@ -178,7 +185,7 @@ class Walk:
 
     def _store(self, rows: int, cols: int) -> Fetch:
         matrix = self._c.matrix
-        port, shared = matrix.transfer(self._model, rows, cols, self._c.miss)
+        port, shared = matrix.transfer(self._model, rows, cols, self._c.miss, written=True)
         converting = costs.fixpipe_cycles(self._arch, rows * cols, matrix.kind.nbytes(rows * cols))
         return Fetch(max(port, converting), shared, 1)
 
