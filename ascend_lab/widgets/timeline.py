@@ -143,10 +143,12 @@ class TimelineView(View):
 
     def _choose(self, place: Place) -> None:
         self._chosen, self._step = place, place.span.cause
-        self._reveal()
-        if self.model.step == self._step:
-            self.refresh()
-        self.model.step = self._step
+        # A redraw before the model has the step would take its old one for another view's choice.
+        with self.window.batch():
+            self._reveal()
+            if self.model.step == self._step:
+                self.refresh()
+            self.model.step = self._step
 
     def _choose_on(self, slot: int, time: float) -> None:
         lanes = self._binned.lanes.of[slot]

@@ -8,7 +8,8 @@ pytestmark = pytest.mark.browser
 CELL = """
 import numpy as np, ascend_lab as lab
 a = np.ones((128, 128), np.float16)
-model = lab.widgets.RunModel(lab.matmul(a, a, cores=2))
+tiling = lab.tiling.plan(lab.tiling.Problem(128, 128, 128), cores=1, base=(64, 128, 128))
+model = lab.widgets.RunModel(lab.matmul(a, a, tiling=tiling.replace(usedCoreNum=2, singleCoreM=64)))
 timeline = lab.widgets.Timeline(model)
 lab.widgets.Dashboard(timeline, lab.widgets.Stepper(model))
 """
@@ -25,15 +26,15 @@ def test_the_timeline_by_pointer_wheel_and_key(open_notebook):
     page.mouse.wheel(0, -240)
     expect(view.locator("rect[stroke-width='2']")).not_to_have_count(2)  # the overview's frame
     notebook.settle()
-    start = notebook.evaluate("timeline.window.start_us")
+    start = float(notebook.evaluate("timeline.window.start_us"))
     box = view.get_by_text("MTE1", exact=True).first.bounding_box()
     page.mouse.move(box["x"] + 400, box["y"])
     page.mouse.down()
     page.mouse.move(box["x"] + 200, box["y"], steps=5)
     page.mouse.up()
     notebook.settle()
-    assert notebook.evaluate("timeline.window.start_us") > start
+    assert float(notebook.evaluate("timeline.window.start_us")) > start
     for key in ("PageDown", "ArrowUp", "End"):
         view.press(key)
     expect(stepper).to_have_accessible_name(re.compile("^Fixpipe"))
-    assert notebook.evaluate("model.core") == 1
+    assert notebook.evaluate("model.core") == "1"

@@ -62,7 +62,8 @@ def relayed(blocks=1):
 @cache
 def product():
     a = np.ones((256, 256), np.float16)
-    return lab.matmul(a, a, cores=4)
+    tiling = lab.tiling.plan(lab.tiling.Problem(256, 256, 256), cores=1, base=(64, 128, 64))
+    return lab.matmul(a, a, tiling=tiling.replace(usedCoreNum=4, singleCoreM=64))
 
 
 RUNS = {

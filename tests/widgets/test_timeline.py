@@ -87,6 +87,14 @@ def test_zoom_keeps_the_pointed_time_and_pans_stay_inside():
     assert view._chart.whole(window.start_us) == pytest.approx(view._chart.whole(0) + 50)
 
 
+def test_choosing_past_the_edge_moves_the_window():
+    timeline = Timeline(doubled())
+    timeline.window.show(0, 0.1)
+    send(timeline.view, "key", key="End")
+    assert timeline.model.event.pipe is Pipe.MTE2 and timeline.model.step > len(doubled().trace) / 2
+    assert timeline.window.start_us > doubled().time_us / 2
+
+
 def test_f_goes_from_a_wait_to_its_set():
     view = Timeline(doubled()).view
     lane = next(lane for lane in doubled().timing.lanes.of[0] if lane.pipe is Pipe.V)
