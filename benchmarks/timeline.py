@@ -1,4 +1,4 @@
-"""A timeline's redraw should cost the same however long the run."""
+"""A timeline's redraw should hardly grow with the run."""
 
 from collections.abc import Callable
 from typing import Any

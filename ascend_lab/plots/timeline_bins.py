@@ -1,4 +1,4 @@
-"""Lanes binned to pixels. Running totals are made once, so a redraw costs the same however long the run."""
+"""Lanes binned to pixels. Running totals are made once, so a redraw hardly grows with the run."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -35,6 +35,7 @@ class BinnedLane:
         self._edges = np.column_stack([lane.begin, lane.end]).ravel()
         self._busy = self._running(lane.doing <= Doing.BANDWIDTH)
         self.share = float(self._busy[-1]) / lanes.time_us
+        self.doings = set(np.unique(lane.doing).tolist())
 
     def busy(self, edges: np.ndarray) -> np.ndarray:
         """The part of each bin in which the pipe was busy."""

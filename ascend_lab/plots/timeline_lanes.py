@@ -208,9 +208,13 @@ class Chart:
 
 def key(charts: Sequence[Chart], width: float) -> Scene:
     """A legend of what occurs in the charts' lanes."""
-    seen = np.any(
-        [np.bincount(lane.doing, minlength=len(Doing)) for chart in charts for lane in chart.tops], 0
-    )
+    seen = {
+        doing
+        for chart in charts
+        for slot in chart.slots
+        for lane in chart.binned.of[slot]
+        for doing in lane.doings
+    }
     looks = STALLS | {
         Doing.WORK: Look("MTE2", None),
         Doing.FLAG: Look("MTE2", "/"),
@@ -220,7 +224,7 @@ def key(charts: Sequence[Chart], width: float) -> Scene:
         [
             (name, tint(looks[doing]) if doing >= Doing.SCALAR else looks[doing].role, looks[doing].hatch)
             for doing, name in _NAMES.items()
-            if seen[doing]
+            if doing in seen
         ],
         width,
     )

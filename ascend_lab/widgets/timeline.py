@@ -88,7 +88,7 @@ class TimelineView(View):
         details = timelines.details(binned, shown, width)
         scene = Scene(width, chart.scene.height, f"Modelled timeline of {run.kernel}. {details.title}")
         scene.shapes += chart.scene.shapes
-        for link in np.flatnonzero((binned.lanes.links == shown.span.cause).any(axis=1)).tolist():
+        for link in (np.flatnonzero(binned.lanes.links == shown.span.cause) // 2).tolist():
             chart.arrow(scene, link, "accent", 2)
         chart.outline(scene, shown, "ink")
         chart.outline(scene, self._chosen, "accent")
