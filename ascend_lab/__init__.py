@@ -12,6 +12,7 @@ __version__ = "0.1.0"
 _MODULES = {
     "acl": "acl",
     "asc": "asc",
+    "blaslt": "blaslt",
     "catlass": "catlass",
     "course": "course",
     "formats": "hardware.formats",

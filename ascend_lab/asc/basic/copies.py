@@ -11,6 +11,7 @@ from ...machine.findings import Fault, Note
 from ...machine.isa.bias_table import copy_bias
 from ...machine.isa.block_copy import copy_blocks
 from ...machine.isa.checks import check_feature, check_memory, check_range
+from ...machine.isa.dn2nz import dn2nz
 from ...machine.isa.fixpipe_buffer import block_bytes, copy_quant_parameters
 from ...machine.isa.nd2nz import nd2nz
 from ...machine.isa.shaped_copy import Slice, copy_slices, nz2nd
@@ -18,7 +19,7 @@ from ...machine.regions import Operand
 from ..overloads import Overloads
 from ..tensors import BaseTensor, operand_of, whole_number
 from .atomics import AtomicMode
-from .copy_params import DataCopyEnhancedParams, Nz2NdParamsFull, SliceInfo
+from .copy_params import DataCopyEnhancedParams, Dn2NzParams, Nz2NdParamsFull, SliceInfo
 from .cube_output import DataCopyCO12DstParams, copy_from_l0c
 
 __all__ = ["DataCopyParams", "Nd2NzParams", "data_copy", "data_copy_l1_to_ub"]
@@ -58,7 +59,7 @@ _FORMS = Overloads(
     "dst src count",
     "dst src slice_list1 slice_list2 | dim_value",
     repeat_params=DataCopyParams,
-    intri_params=DataCopyParams | Nd2NzParams | Nz2NdParamsFull | DataCopyCO12DstParams,
+    intri_params=DataCopyParams | Nd2NzParams | Dn2NzParams | Nz2NdParamsFull | DataCopyCO12DstParams,
     enhanced_params=DataCopyEnhancedParams,
     slice_list1=list | tuple,
     slice_list2=list | tuple,
@@ -87,6 +88,8 @@ def data_copy(dst: BaseTensor, src: BaseTensor, *args: Any, **named: Any) -> Non
         target = _vector_ub(core, target, 0)
     if isinstance(params, Nd2NzParams):
         core.issue(nd2nz(target, source, **vars(params)))
+    elif isinstance(params, Dn2NzParams):
+        core.issue(dn2nz(core.arch, target, source, **vars(params)))
     elif isinstance(params, Nz2NdParamsFull):
         core.issue(nz2nd(core.arch, target, source, **vars(params), atomic=core.state(AtomicMode).operation))
     elif isinstance(params, DataCopyCO12DstParams):

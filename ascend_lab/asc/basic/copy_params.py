@@ -13,6 +13,7 @@ __all__ = [
     "DataCopyPadExtParams",
     "DataCopyPadParams",
     "DeqScale",
+    "Dn2NzParams",
     "Nz2NdParamsFull",
     "SliceInfo",
     "pad_t",
@@ -57,6 +58,20 @@ class SliceInfo:
     stride: int = 0
     burst_len: int = BLOCK_BYTES
     shape_value: int = 0
+
+
+@dataclass
+class Dn2NzParams:
+    """As `Nd2NzParams`, for a source that lies by columns, `src_d_value` apart. An extension, for the 950."""
+
+    dn_num: int
+    n_value: int
+    d_value: int
+    src_dn_matrix_stride: int
+    src_d_value: int
+    dst_nz_c0_stride: int
+    dst_nz_n_stride: int
+    dst_nz_matrix_stride: int
 
 
 @dataclass

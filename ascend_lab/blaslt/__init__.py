@@ -1,0 +1,109 @@
+"""aclblasLt, the vendor's library of matrix products, on the emulated chip.
+
+Functions have their C names in snake_case without the prefix. Each enum member is also here under its C name,
+with or without the prefix: `ORDER_ROW`, `ACLBLASLT_ORDER_ROW`.
+"""
+
+from typing import Any
+
+from . import enums
+from .algorithms import MatmulAlgo, matmul_algo_config_get_attribute, matmul_algo_config_set_attribute
+from .convenience import GemmRun, gemm
+from .descriptors import (
+    MatmulDesc,
+    MatmulPreference,
+    MatrixLayout,
+    matmul_desc_create,
+    matmul_desc_destroy,
+    matmul_desc_get_attribute,
+    matmul_desc_set_attribute,
+    matmul_preference_create,
+    matmul_preference_destroy,
+    matmul_preference_get_attribute,
+    matmul_preference_set_attribute,
+    matrix_layout_create,
+    matrix_layout_destroy,
+    matrix_layout_get_attribute,
+    matrix_layout_set_attribute,
+)
+from .enums import (
+    AlgoConfigAttribute,
+    ComputeType,
+    DataType,
+    Epilogue,
+    MatmulDescAttribute,
+    MatmulPreferenceAttribute,
+    MatmulStages,
+    MatmulTile,
+    MatrixLayoutAttribute,
+    Operation,
+    Order,
+    PointerMode,
+    PropertyType,
+    ReductionScheme,
+    Status,
+)
+from .errors import BlasLtError
+from .execution import BlasLtRun, matmul
+from .handle import Handle, create, destroy, get_property, get_version
+from .heuristic import HeuristicResult, matmul_algo_get_heuristic
+from .release import BeyondReleaseWarning
+
+__all__ = [
+    "AlgoConfigAttribute",
+    "BeyondReleaseWarning",
+    "BlasLtError",
+    "BlasLtRun",
+    "ComputeType",
+    "DataType",
+    "Epilogue",
+    "GemmRun",
+    "Handle",
+    "HeuristicResult",
+    "MatmulAlgo",
+    "MatmulDesc",
+    "MatmulDescAttribute",
+    "MatmulPreference",
+    "MatmulPreferenceAttribute",
+    "MatmulStages",
+    "MatmulTile",
+    "MatrixLayout",
+    "MatrixLayoutAttribute",
+    "Operation",
+    "Order",
+    "PointerMode",
+    "PropertyType",
+    "ReductionScheme",
+    "Status",
+    "create",
+    "destroy",
+    "gemm",
+    "get_property",
+    "get_version",
+    "matmul",
+    "matmul_algo_config_get_attribute",
+    "matmul_algo_config_set_attribute",
+    "matmul_algo_get_heuristic",
+    "matmul_desc_create",
+    "matmul_desc_destroy",
+    "matmul_desc_get_attribute",
+    "matmul_desc_set_attribute",
+    "matmul_preference_create",
+    "matmul_preference_destroy",
+    "matmul_preference_get_attribute",
+    "matmul_preference_set_attribute",
+    "matrix_layout_create",
+    "matrix_layout_destroy",
+    "matrix_layout_get_attribute",
+    "matrix_layout_set_attribute",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in enums.CONSTANTS:
+        return enums.CONSTANTS[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *(name for name in enums.CONSTANTS if not name.startswith("ACLBLAS"))])

@@ -1,0 +1,1 @@
+"""The kernel behind every aclblasLt call. Traces point at these lines."""
