@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+SITE := import sysconfig; print(sysconfig.get_path("purelib"))
 
-.PHONY: lab test lint bench
+.PHONY: lab test lint bench wheel
 
 ## Set up, then open the lessons in JupyterLab.
 lab: $(VENV)/.lab
@@ -18,6 +19,15 @@ lint: $(VENV)/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+## Build the wheel, and try it outside the checkout. Its dependencies are borrowed from the venv.
+wheel: $(VENV)/.test
+	rm -rf dist build/wheel
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
+	$(BIN)/python -m venv --without-pip build/wheel
+	$(BIN)/python -m pip --python build/wheel/bin/python install --quiet --no-deps dist/*.whl
+	$(BIN)/python -c '$(SITE)' > "$$(build/wheel/bin/python -c '$(SITE)')/dependencies.pth"
+	JUPYTERLAB_DIR="$(abspath $(VENV))/share/jupyter/lab" $(BIN)/python -m tests.course.installed build/wheel/bin/ascend-lab
 
 bench: $(VENV)/.test
 	$(BIN)/python -m benchmarks $(ARGS)

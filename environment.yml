@@ -10,8 +10,11 @@ dependencies:
   - jupyterlab>=4.2
   - matplotlib-base>=3.8
   - ml_dtypes>=0.5
+  - nbclient>=0.10
+  - nbformat>=5.10
   - numpy>=2.0
   - rich>=13.7
   - typer>=0.16
-  - hatchling
   - pip
+  - pip:
+      - .

@@ -7,8 +7,10 @@ import typer
 from ..errors import AscendLabError
 from ..machine import KernelError
 from .estimate import estimate
+from .explain import explain
 from .lessons import open_lessons
 from .matmul import matmul
+from .progress import progress
 from .run import run
 
 __all__ = ["main"]
@@ -17,7 +19,9 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.callback(invoke_without_command=True)(open_lessons)
 app.command(context_settings={"ignore_unknown_options": True})(matmul)
 app.command(context_settings={"allow_interspersed_args": False})(run)
+app.command()(progress)
 app.command()(estimate)
+app.command()(explain)
 
 
 def main(arguments: list[str] | None = None) -> None:

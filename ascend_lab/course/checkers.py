@@ -1,6 +1,7 @@
 """The checks that most exercises need: a value, a function on cases, a kernel on shapes, and a time."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple
@@ -77,13 +78,13 @@ def on_cases(
 
     `cases` is a list, or a function of a random generator. `picture(got, *arguments)` draws the first wrong one.
     """
-    make = cases if callable(cases) else lambda _, fixed=tuple(cases): fixed  # type: ignore[misc]
+    fixed = [] if callable(cases) else _as_tuples(cases)
 
     def check(answer: Any, trial: Trial) -> Text:
         _require_function(answer)
         right = reference or trial.solution
         tried = []
-        for case in _as_tuples(make(trial.rng)):
+        for case in _as_tuples(cases(trial.rng)) if callable(cases) else fixed:
             wanted = right(*deepcopy(case))
             trial.case = _named(right, case)
             with no_error_findings():
@@ -189,19 +190,26 @@ def _wrong_elements(got: np.ndarray, wanted: np.ndarray, tolerance: float) -> np
     return ~np.isclose(got, wanted, rtol=tolerance, atol=tolerance, equal_nan=True)
 
 
+def _spelling(text: str, wanted: str) -> str:
+    """Case matters only where it carries meaning, as in "zN"."""
+    return text.strip() if re.search("[a-z][A-Z]", wanted) else text.strip().casefold()
+
+
 def _same(got: Any, wanted: Any, tolerance: float) -> bool:
     if isinstance(wanted, dict):
         keys_agree = isinstance(got, dict) and got.keys() == wanted.keys()
         return keys_agree and all(_same(got[key], wanted[key], tolerance) for key in wanted)
     if isinstance(wanted, str):
-        return isinstance(got, str) and got.strip().casefold() == wanted.casefold()
+        return isinstance(got, str) and _spelling(got, wanted) == _spelling(wanted, wanted)
     if isinstance(wanted, list | tuple) and isinstance(got, list | tuple):
         return len(got) == len(wanted) and all(
             _same(g, w, tolerance) for g, w in zip(got, wanted, strict=True)
         )
+    if isinstance(wanted, int | np.integer) and isinstance(got, int | np.integer) and not tolerance:
+        return int(got) == int(wanted)
     ours, theirs = _numbers(wanted), _numbers(got)
     if ours is None or theirs is None:
-        return (got == wanted) is True
+        return ours is theirs and (got == wanted) is True
     return theirs.shape == ours.shape and not _wrong_elements(theirs, ours, tolerance).any()
 
 

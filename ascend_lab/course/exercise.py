@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from importlib import import_module
+from inspect import signature
 from textwrap import dedent
 from typing import Any
 
@@ -99,6 +100,12 @@ def define(
         raise InputError(f'An exercise needs a name such as "topic.something", not {name!r}.')
     if not callable(check):
         raise InputError(f"The check of {name} must be a function of (answer, trial), such as equals().")
+    try:
+        signature(check).bind("answer", "trial")
+    except TypeError:
+        raise InputError(
+            f"The check of {name} must take (answer, trial); if it makes a checker, call it."
+        ) from None
     if isinstance(hints, str):
         raise InputError(f"The hints of {name} must be a list, from the gentlest to the plainest.")
     sources = {"solution": solution, "wrong": wrong, "given": given, "starter": starter}

@@ -1,0 +1,115 @@
+"""`ascend-lab progress`: which exercises pass, for a learner or for a class."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import InputError
+from .lessons import usual_folder
+
+if TYPE_CHECKING:
+    from ..course.progress import Progress
+
+_SIGNS = {"passed": "✓", "failed": "✗", "untouched": "○", "missing": "-"}
+_STORED = (
+    "This trusts the outputs saved in the notebooks, and runs nothing: save first. Outputs can be stale or edited;\n"
+    "--rerun runs the notebooks' code instead."
+)
+_RERUN = "This ran the notebooks' code, and ignored their saved outputs."
+
+
+def progress(
+    work: Annotated[
+        Path | None, typer.Argument(help="A folder of lessons, or one notebook. By default, your lessons.")
+    ] = None,
+    hand_ins: Annotated[
+        bool, typer.Option("--hand-ins", help="Each folder or notebook in WORK is a different learner's.")
+    ] = False,
+    csv: Annotated[Path | None, typer.Option(help="Also write a row for each learner to this file.")] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
+    rerun: Annotated[
+        bool,
+        typer.Option(
+            "--rerun",
+            help="Run the notebooks' code, with your rights and no sandbox, and ignore saved outputs.",
+        ),
+    ] = False,
+    timeout: Annotated[
+        int, typer.Option(min=1, help="With --rerun, the seconds that a cell may take.")
+    ] = 120,
+) -> None:
+    """Show which exercises pass. It trusts the outputs saved in the notebooks, unless you choose --rerun."""
+    from ..course import progress as results
+
+    work = work or usual_folder()
+    if not work.exists():
+        raise InputError(
+            f"There is no {work}; name the folder of lessons, or run ascend-lab to lay them out."
+        )
+    if csv and csv.suffix.lower() != ".csv":
+        raise InputError(f"--csv needs the name of a .csv file to write, not {csv}.")
+    if csv and not csv.parent.is_dir():
+        raise InputError(f"{csv} cannot be written, as there is no folder {csv.parent}.")
+    learners = []
+    for path in results.hand_ins(work) if hand_ins else [work]:
+        if rerun:
+            print(f"Running the code in {_printable(str(path))}", file=sys.stderr, flush=True)
+        learners.append(results.progress_of(path, rerun=rerun, timeout=timeout))
+    if csv:
+        try:
+            # The byte-order mark makes Excel read Chinese names as UTF-8.
+            csv.write_text(results.as_csv(learners), encoding="utf-8-sig", errors="replace", newline="")
+        except OSError as error:
+            raise InputError(f"{csv} cannot be written ({error.strerror}); choose another file.") from None
+    if json:
+        print(results.as_json(learners))
+        return
+    for line in _by_learner(learners) if hand_ins else _by_lesson(learners[0]):
+        print(_printable(line))
+    print(f"\n{_RERUN if rerun else _STORED}")
+
+
+def _by_lesson(learner: "Progress") -> list[str]:
+    from ..course.catalogue import catalogue
+    from ..course.progress import course_exercises, other_exercises
+
+    lessons: dict[str, list[str]] = {}
+    for entry in catalogue():
+        lessons.setdefault(entry.lesson, []).append(entry.exercise)
+    if others := other_exercises([learner]):
+        lessons["others, not counted"] = others
+    width, most = max(map(len, lessons), default=0), max(map(len, lessons.values()), default=0)
+    lines = []
+    for lesson, names in lessons.items():
+        signs = " ".join(_SIGNS[learner.status(name)] for name in names)
+        failing = ", ".join(name for name in names if learner.status(name) == "failed")
+        score = f"{learner.passed(names)}/{len(names)}"
+        lines.append(f"{lesson:{width}}  {score:>5}  {signs:{2 * most}} {failing}".rstrip())
+    counted = course_exercises()
+    key = "✓ passed  ✗ not yet  ○ untouched  - no saved result"
+    return [
+        *lines,
+        "",
+        f"{learner.passed(counted)} of {len(counted)} exercises pass.  {key}",
+        *learner.problems,
+    ]
+
+
+def _by_learner(learners: Sequence["Progress"]) -> list[str]:
+    from ..course.progress import course_exercises
+
+    counted = course_exercises()
+    return [
+        f"{learner.passed(counted):>3} of {len(counted)}  {learner.name}"
+        + (f"  ({'; '.join(learner.problems)})" if learner.problems else "")
+        for learner in learners
+    ]
+
+
+def _printable(text: str) -> str:
+    """Names come from other people's files, and must not steer the terminal or fail to encode."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return "".join(c if c.isprintable() else "?" for c in text).encode(encoding, "replace").decode(encoding)

@@ -1,0 +1,66 @@
+import json
+
+import nbformat
+import pytest
+
+import ascend_lab as lab
+from ascend_lab.course import lay_out
+from ascend_lab.course.translations import prose_file
+from tests.course.stamp import disagreements, stamp
+
+
+@pytest.fixture
+def lesson(tmp_path):
+    path = tmp_path / "source" / "01-a.ipynb"
+    prose_file(path).parent.mkdir(parents=True)
+    cells = [nbformat.v4.new_markdown_cell("A [core](02-b.ipynb).", id="a"), nbformat.v4.new_code_cell("1")]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
+    prose_file(path).write_text("<!-- cell a -->\n一个[核](02-b.ipynb)。", encoding="utf-8")
+    assert disagreements(path) == {"a": "is not stamped"} and not stamp(path) and not disagreements(path)
+    return path
+
+
+def edit(path, old, new):
+    path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+
+
+def test_either_edition_falling_behind_is_seen_and_cannot_be_stamped_away(lesson):
+    edit(lesson, "A [core]", "Two [cores]")
+    assert disagreements(lesson) == stamp(lesson) == {"a": "changed in English only"}
+    edit(prose_file(lesson), "一个", "两个")
+    assert not stamp(lesson) and not disagreements(lesson)
+    edit(prose_file(lesson), "两个", "2 个")
+    assert disagreements(lesson) == stamp(lesson) == {"a": "changed in Chinese only"}
+    assert not stamp(lesson, same_meaning=True) and not disagreements(lesson)
+
+
+def test_other_links_and_other_cells_are_seen(lesson):
+    edit(prose_file(lesson), "02-b", "03-c")
+    assert "links" in stamp(lesson, same_meaning=True)["a"]
+    edit(prose_file(lesson), "cell a", "cell b")
+    assert disagreements(lesson) == {"a": "has no translation", "b": "is no longer in the lesson"}
+
+
+def test_a_newer_translation_goes_beside_an_edited_one(lesson, tmp_path):
+    (chinese,) = lay_out(tmp_path / "mine", lesson.parent, language="zh_CN")
+    (english,) = lay_out(tmp_path / "mine", lesson.parent)
+    chinese.write_text("edited")
+    edit(prose_file(lesson), "一个", "两个")
+    (newer,) = lay_out(tmp_path / "mine", lesson.parent, language="zh")
+    assert "两个" in newer.read_text(encoding="utf-8") and chinese.read_text() == "edited"
+    assert english.read_bytes() == lesson.read_bytes()
+
+
+def test_the_editions_are_valid_and_share_their_code(tmp_path):
+    for english, chinese in zip(lay_out(tmp_path), lay_out(tmp_path, language="zh"), strict=True):
+        editions = [nbformat.read(path, 4) for path in (english, chinese)]
+        nbformat.validate(editions[1])
+        one, other = ([cell.source for cell in book.cells if cell.cell_type == "code"] for book in editions)
+        assert one == other and "model-translated" in editions[1].cells[0].source
+        stored = json.dumps(editions[1], ensure_ascii=False)
+        assert stored.count("轮到你了 ·") == json.dumps(editions[0], ensure_ascii=False).count("Your turn ·")
+
+
+def test_an_unknown_language_is_explained(tmp_path):
+    with pytest.raises(lab.AscendLabError, match="choose en or zh"):
+        lay_out(tmp_path, language="../fr")
