@@ -3,17 +3,22 @@
 import sys
 
 from . import growth
+from .estimate import estimate_8192, estimate_ragged
 from .matmul import matmul_1024, matmul_2048
+from .slider import slider
 from .timeline import timeline_redraw
 
 BENCHMARKS = [
     matmul_1024,
     matmul_2048,
+    estimate_8192,
+    estimate_ragged,
     growth.ten_times_the_instructions,
     growth.memory_of_ten_times_the_instructions,
     growth.peak_memory_4096,
     growth.import_time,
     timeline_redraw,
+    slider,
 ]
 
 missed = False

@@ -90,7 +90,8 @@ def _share(tiling: TCubeTiling, share: Share, width: float) -> Scene:
         _walk(scene, x, y, share, tiling, order)
     direction = "across N" if tiling.iterateOrder else "down M"
     caption = f"Iterate goes {direction} first" if down * across > 1 else "one Iterate computes it"
-    caption += "; hatched is unused" if short else ""
+    if short and text_width(caption + "; hatched is unused", 11) <= width:
+        caption += "; hatched is unused"
     scene.text(width / 2, 164, caption, "muted", size=11, anchor="middle")
     return scene
 

@@ -26,6 +26,11 @@ def text_width(text: str, size: float = 12, *, bold: bool = False, mono: bool = 
 
 def wrap(text: str, width: float, size: float = 12, *, bold: bool = False, mono: bool = False) -> list[str]:
     """Lines no wider than `width`, broken at spaces, or inside a word that is wider than a line."""
+    return list(_wrapped(text, width, size, bold, mono))
+
+
+@lru_cache(maxsize=512)
+def _wrapped(text: str, width: float, size: float, bold: bool, mono: bool) -> tuple[str, ...]:
     lines = []
     for paragraph in text.splitlines():
         start, space, used = 0, -1, 0.0
@@ -38,7 +43,7 @@ def wrap(text: str, width: float, size: float = 12, *, bold: bool = False, mono:
                 start = space + 1 if space > start else at
                 used = text_width(paragraph[start : at + 1], size, bold=bold, mono=mono)
         lines.append(paragraph[start:])
-    return lines
+    return tuple(lines)
 
 
 def counted(count: int, noun: str) -> str:

@@ -108,7 +108,7 @@ class Scene:
 
     def place(self, other: "Scene", x: float = 0, y: float = 0) -> float:
         """Draws another scene with its corner at (x, y), growing to hold it. Gives its bottom edge."""
-        self.shapes.extend(moved(shape, x, y) for shape in other.shapes)
+        self.shapes.extend([moved(shape, x, y) for shape in other.shapes] if x or y else other.shapes)
         self.width, self.height = max(self.width, x + other.width), max(self.height, y + other.height)
         return y + other.height
 
@@ -146,7 +146,7 @@ class Scene:
 
         png, width = painter.preview(self)
         data = {"text/plain": repr(self), "image/png": b64encode(png).decode()}
-        return data, {"image/png": {"width": width}}
+        return data, {"image/png": {"width": width}, "needs_background": "light"}
 
 
 def beside(*scenes: Scene, gap: float = 20) -> Scene:

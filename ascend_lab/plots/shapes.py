@@ -1,6 +1,6 @@
 """The four things that a scene is made of. Units are pixels, with y pointing down; colours are roles."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -56,5 +56,6 @@ Shape = Rect | Line | Text | Raster
 
 def moved(shape: Shape, dx: float, dy: float) -> Shape:
     if isinstance(shape, Line):
-        return shape._replace(points=tuple((x + dx, y + dy) for x, y in shape.points))
-    return shape._replace(x=shape.x + dx, y=shape.y + dy)
+        return Line(tuple([(x + dx, y + dy) for x, y in shape.points]), *shape[1:])
+    rest: tuple[Any, ...] = shape[2:]
+    return type(shape)(shape.x + dx, shape.y + dy, *rest)

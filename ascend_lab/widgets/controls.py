@@ -20,11 +20,12 @@ class Slider:
     help: str = ""
     disabled: bool = False
     flagged: bool = False
+    hinted: bool = False
 
 
 @dataclass(frozen=True)
 class Choice:
-    """A trait with a few values. `options` maps each label to its value."""
+    """A trait with a few values, as a menu or as `tabs`. `options` maps each label to its value."""
 
     trait: str
     label: str
@@ -32,6 +33,7 @@ class Choice:
     help: str = ""
     disabled: bool = False
     flagged: bool = False
+    tabs: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ class Controls(Live):
         super().__init__(model, **traits)
 
     def refresh(self, refusal: str = "") -> None:
-        items = [self._describe(item) for item in self._items()]
+        self._offered = self._items()
+        items = [self._describe(item) for item in self._offered]
         self._panel = {"inline": self._inline, "items": items, "refusal": refusal}
 
     def _describe(self, item: Item) -> dict[str, Any]:
@@ -81,14 +84,15 @@ class Controls(Live):
         described = {key: getattr(item, key) for key in ("trait", "label", "help", "disabled", "flagged")}
         described["kind"] = type(item).__name__
         if isinstance(item, Slider):
-            return described | {"stops": list(item.stops), "value": value}
+            return described | {"stops": list(item.stops), "value": value, "hinted": item.hinted}
         if isinstance(item, Toggle):
             return described | {"value": value == item.values[1]}
         chosen = next((label for label, option in item.options.items() if option == value), None)
+        described["kind"] = "Tabs" if item.tabs else "Choice"
         return described | {"options": list(item.options), "value": chosen}
 
     def _receive(self, event: dict[str, Any]) -> None:
-        offered = {item.trait: item for item in self._items() if not isinstance(item, str)}
+        offered = {item.trait: item for item in self._offered if not isinstance(item, str)}
         item, value = offered.get(event["trait"]), event["value"]
         if item is None or item.disabled:
             return

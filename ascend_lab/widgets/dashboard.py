@@ -60,7 +60,7 @@ class Dashboard(ipywidgets.VBox):
 
 def _picture(widget: ipywidgets.Widget) -> Scene:
     if isinstance(widget, View):
-        return widget.scene
+        return widget.scene if widget.shown else Scene(0, 0)
     parts = [
         child.picture() if isinstance(child, Dashboard) else _picture(child)
         for child in getattr(widget, "children", ())

@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Callable
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
+from weakref import WeakValueDictionary
 
 import anywidget
 import traitlets
@@ -15,6 +18,9 @@ from .model import Model
 
 _STATIC = Path(__file__).parent / "static"
 _WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
+_PARCELLED = frozenset({"_frame", "_panel", "selected", "_ack"})
+_parcel: ContextVar[dict["Live", set[str]] | None] = ContextVar("parcel", default=None)
+_by_address: "WeakValueDictionary[str, Live]" = WeakValueDictionary()
 
 
 def module(name: str) -> str:
@@ -44,24 +50,35 @@ class Live(anywidget.AnyWidget):
 
     The browser sends no more until `_ack` answers its last message, and meanwhile keeps only the newest
     event of each kind. So a fast drag skips the stale states and ends on the last.
+
+    The answer is one parcel with the news of every widget that the event changed, as each message costs the
+    kernel, the server and the page far more than its bytes do.
     """
 
     _css = (_STATIC / "style.css").read_text(encoding="utf-8")
     _ack = traitlets.Unicode().tag(sync=True)
+    _address = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, *models: traitlets.HasTraits, **traits: Any) -> None:
         self._followed: list[tuple[traitlets.HasTraits, Any]] = []
-        super().__init__(**traits)
+        super().__init__(_address=uuid4().hex, _dom_classes=("al-live",), **traits)
+        _by_address[self._address] = self
         for model in models:
             names: Any = "revision" if isinstance(model, Model) else traitlets.All
             model.observe(self._on_change, names)
             self._followed.append((model, names))
-        self.add_class("al-live")
         self.on_msg(self._on_message)
         self.refresh()
 
     def refresh(self) -> None:
         raise NotImplementedError
+
+    def send_state(self, key: Any = None) -> None:
+        parcel, names = _parcel.get(), {key} if isinstance(key, str) else set(key or ())
+        if parcel is None or not names or not names <= _PARCELLED:
+            super().send_state(key)
+        else:
+            parcel.setdefault(self, set()).update(names)
 
     def close(self) -> None:
         while getattr(self, "_followed", None):
@@ -79,9 +96,22 @@ class Live(anywidget.AnyWidget):
         self.refresh()
 
     def _on_message(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        with self.hold_sync():
-            try:
-                for event in message.get("events", ()):
-                    self._receive(event)
-            finally:
-                self._ack = message.get("id", "")
+        # A page hands a parcel's news only to the widgets that it has loaded, and names the others.
+        for address in message.get("missed", ()):
+            if widget := _by_address.get(address):
+                widget.send_state(_PARCELLED.intersection(widget.keys))
+        if "id" not in message:
+            return
+        parcel: dict[Live, set[str]] = {}
+        token = _parcel.set(parcel)
+        try:
+            for event in message.get("events", ()):
+                self._receive(event)
+        finally:
+            self._ack = message["id"]
+            _parcel.reset(token)
+            news = {
+                widget._address: {name: getattr(widget, name) for name in sorted(names, key="_ack".__eq__)}
+                for widget, names in parcel.items()
+            }
+            self.send({"parcel": json.dumps(news)})

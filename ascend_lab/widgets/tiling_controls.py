@@ -7,10 +7,13 @@ import ipywidgets
 
 from .. import hardware
 from ..errors import AscendLabError
+from ..plots.heat_maps import AXES
+from ..plots.setting import LABELS
 from ..tiling.alignment import base_k_multiple
 from ..tiling.fields import MEANINGS
 from .controls import Choice, Controls, Item, Slider, Toggle
-from .tiling_model import LABELS, TilingModel
+from .run_cost import run_cost
+from .tiling_model import TilingModel
 
 _MATRIX_SIZES = sorted(
     {
@@ -25,14 +28,18 @@ _MATRIX_SIZES = sorted(
         2000,
         *range(128, 1024, 64),
         *range(1024, 2048, 128),
-        *range(2048, 4097, 256),
+        *range(2048, 4096, 256),
+        *range(4096, 8193, 512),
     }
 )
 _DTYPES = ("float16", "bfloat16", "float32", "int8")
 
 
 class TilingSliders(Controls):
-    """Sliders for the shape, the cores and each field of the tiling. Those in a broken rule are flagged."""
+    """Sliders for the shape, the cores and each field of the tiling.
+
+    Those in a broken rule are flagged, and those that the estimate suggests moving are highlighted.
+    """
 
     def __init__(self, model: TilingModel, **traits: Any) -> None:
         super().__init__(model, lambda: _sliders(model), **traits)
@@ -45,22 +52,38 @@ class ProblemControls(Controls):
         super().__init__(model, lambda: _choices(model), inline=True, **traits)
 
 
+class HeatMapControls(Controls):
+    """The two sliders that the heat map is over."""
+
+    def __init__(self, model: TilingModel, **traits: Any) -> None:
+        axes = {LABELS[name]: name for name in AXES if not (model.operands and name in ("m", "n", "k"))}
+        items = [Choice("heat_x", "across", axes), Choice("heat_y", "up", axes)]
+        super().__init__(model, items, inline=True, **traits)
+
+
 class RunBar(ipywidgets.VBox):
-    """The Run and Plan buttons, and the progress of a run."""
+    """The Run, Plan and Pin buttons, and the progress of a run."""
 
     def __init__(self, model: TilingModel) -> None:
         self.model = model
         self.run_button = _button("Run", "play", "Execute the kernel and check C", button_style="primary")
         self.plan_button = _button("Plan for me", "magic", "Let the planner choose a tiling")
+        self.pin_button = _button("Pin", "", "Keep this tiling to compare others with", 24)
+        self.back_button = _button("Go back", "", "Move the sliders to the pinned tiling", 24)
+        self.unpin_button = _button("Unpin", "", "Stop comparing", 24)
+        self.pin_button.on_click(lambda _: model.pin())
+        self.back_button.on_click(lambda _: self._attempt(model.restore))
+        self.unpin_button.on_click(lambda _: setattr(model, "pinned", None))
         self.progress = ipywidgets.FloatProgress(
-            max=1, layout={"width": "auto", "height": "10px", "margin": "3px 0 0", "visibility": "hidden"}
+            max=1, layout={"width": "auto", "height": "6px", "margin": "0", "visibility": "hidden"}
         )
         self.run_button.on_click(lambda _: self._attempt(self._run))
         self.plan_button.on_click(lambda _: self._attempt(model.plan))
         model.observe(self._enable, "revision")
         self._enable()
         buttons = ipywidgets.HBox([self.run_button, self.plan_button], layout={"grid_gap": "6px"})
-        super().__init__([buttons, self.progress])
+        pins = [self.pin_button, self.back_button, self.unpin_button]
+        super().__init__([buttons, self.progress, ipywidgets.HBox(pins, layout={"grid_gap": "6px"})])
 
     def close(self) -> None:
         if getattr(self, "comm", None) is not None:
@@ -68,7 +91,9 @@ class RunBar(ipywidgets.VBox):
         super().close()
 
     def _enable(self, _: Any = None) -> None:
-        self.run_button.disabled = bool(self.model.rules) or self.progress.layout.visibility == "visible"
+        model, running = self.model, self.progress.layout.visibility == "visible"
+        self.run_button.disabled = running or bool(model.rules) or run_cost(model.setting).too_high
+        self.back_button.disabled = self.unpin_button.disabled = model.pinned is None
 
     def _attempt(self, action: Callable[[], Any]) -> None:
         try:
@@ -92,8 +117,8 @@ class RunBar(ipywidgets.VBox):
         self.progress.value = round(fraction * 50) / 50  # Each new value is a message to the browser.
 
 
-def _button(text: str, icon: str, tooltip: str, **traits: Any) -> ipywidgets.Button:
-    layout = {"flex": "1 1 auto", "width": "auto", "height": "34px", "margin": "0"}
+def _button(text: str, icon: str, tooltip: str, height: int = 32, **traits: Any) -> ipywidgets.Button:
+    layout = {"flex": "1 1 auto", "width": "auto", "height": f"{height}px", "margin": "0", "padding": "0 4px"}
     return ipywidgets.Button(description=text, icon=icon, tooltip=tooltip, layout=layout, **traits).add_class(
         "al-button"
     )
@@ -101,10 +126,11 @@ def _button(text: str, icon: str, tooltip: str, **traits: Any) -> ipywidgets.But
 
 def _sliders(model: TilingModel) -> list[Item]:
     broken = {field for rule in model.rules for field in rule.fields}
+    helpful = model.estimate.helpful_fields if model.estimate else ()
 
     def field(trait: str, stops: Sequence[int]) -> Slider:
         name = LABELS[trait]
-        return Slider(trait, name, stops, MEANINGS[name], flagged=name in broken)
+        return Slider(trait, name, stops, MEANINGS[name], flagged=name in broken, hinted=name in helpful)
 
     def size(trait: str, meaning: str) -> Slider:
         return Slider(trait, LABELS[trait], _MATRIX_SIZES, meaning, disabled=bool(model.operands))
@@ -123,7 +149,14 @@ def _sliders(model: TilingModel) -> list[Item]:
         size("m", MEANINGS["M"]),
         size("n", MEANINGS["N"]),
         size("k", "columns of A and rows of B"),
-        Slider("cores", "cores", cores, "the most cores to share C among", flagged="usedCoreNum" in broken),
+        Slider(
+            "cores",
+            "cores",
+            cores,
+            "the most cores to share C among",
+            flagged="usedCoreNum" in broken,
+            hinted="usedCoreNum" in helpful,
+        ),
         "Base block: one Mmad",
         field("base_m", range(16, 513, 16)),
         field("base_n", range(16, 513, 16)),

@@ -9,24 +9,20 @@ import traitlets
 from .. import hardware, ops
 from ..errors import InputError
 from ..hardware.chips import DEFAULT_CHIP
-from ..hardware.units import FRACTAL_LINES, ceil_div, round_up
-from ..plots.tilings import broken_rules
-from ..tiling import BrokenRule, Problem, TCubeTiling, plan
-from ..tiling.fields import PYASC_NAMES
+from ..plots.heat_maps import AXES, axis_name
+from ..plots.setting import LABELS, STEPS, Setting, followed
+from ..tiling import BrokenRule, Estimate, Problem, TCubeTiling, plan
 from ..tiling.integers import positive
 from ..tiling.rules import require_type, template_name
 from .model import Model
 from .product import read_product
 
-_STEPS = {"depth_a1": ("step_m", "step_k_a"), "depth_b1": ("step_n", "step_k_b")}
-_SIZES = ("base_m", "base_n", "base_k", *_STEPS, *_STEPS["depth_a1"], *_STEPS["depth_b1"])
+_SIZES = ("base_m", "base_n", "base_k", *STEPS, *STEPS["depth_a1"], *STEPS["depth_b1"])
 _FIELDS = (*_SIZES, "db_l0a", "db_l0b", "db_l0c", "iterate_order")
 _SHAPE = ("m", "n", "k")
 _PRODUCT = (*_SHAPE, "dtype", "bias", "transpose_a", "transpose_b")
 _MOST_CORES = 1024
 _LARGEST_FIELD = 16384
-
-LABELS = {pyasc: name for name, pyasc in PYASC_NAMES.items()} | {"k": "K"}
 
 
 class TilingTrait(traitlets.TraitType):
@@ -83,6 +79,10 @@ class TilingModel(Model):
     run = traitlets.Any(None, help="The last run, or None.")
     run_is_current = traitlets.Bool(False, help="Whether nothing has changed since `run`.")
     refusal = traitlets.Unicode(help="Why the last Run or Plan button did nothing, until the next change.")
+    pinned = traitlets.Instance(Setting, allow_none=True, help="What `pin` kept, for views to compare with.")
+    heat_x = traitlets.Unicode("base_n", help="The slider along the heat map.")
+    heat_y = traitlets.Unicode("base_m", help="The slider up the heat map.")
+    setting: Setting
 
     def __init__(
         self,
@@ -133,6 +133,26 @@ class TilingModel(Model):
             self.m, self.n, self.k, self.dtype, self.out_dtype, self.bias, self.transpose_a, self.transpose_b
         )
 
+    @property
+    def estimate(self) -> Estimate | None:
+        """The modelled time and what limits it, or None while a rule is broken."""
+        return self.setting.estimate
+
+    def pin(self) -> None:
+        """Keeps the tiling as it is now for comparison, until `pinned` is set to None."""
+        self.pinned = self.setting
+
+    def restore(self, setting: Setting | None = None) -> None:
+        """Moves every slider to a setting, by default the pinned one."""
+        if (setting := setting or self.pinned) is None:
+            raise InputError("Nothing is pinned; call pin() first.")
+        if self.operands and setting.problem != self.problem:
+            raise InputError("Your matrices fix M, N and K; make a new model to change them.")
+        with self._settled():
+            self._take_problem(setting.problem)
+            self.chip, self.template, self.cores = setting.chip, setting.template, setting.cores
+            self._commit(setting.tiling.copy())
+
     def plan(self) -> None:
         """Takes the planner's tiling for this product, on at most `cores` cores."""
         planned = plan(self.problem, self.chip, self.cores, template=self.template)
@@ -141,7 +161,7 @@ class TilingModel(Model):
 
     def execute(self, progress: Callable[[float], None] | None = None) -> ops.MatmulRun:
         """Runs the kernel with this tiling, on your matrices or on seeded random ones, and gives the run."""
-        problem, tiling, setting = self.problem, self.tiling, self._setting()
+        problem, tiling, setting = self.problem, self.tiling, self.setting
         with self.batch():
             self.run_is_current, self.refusal = False, ""
         tiling.planned_for = problem
@@ -160,7 +180,7 @@ class TilingModel(Model):
         )
         with self.batch():
             # JupyterLab may move a slider on another thread while a cell is running the kernel.
-            self.run, self.run_is_current = run, setting == self._setting()
+            self.run, self.run_is_current = run, setting == self.setting
         return run
 
     def check_tiling(self, tiling: TCubeTiling) -> TCubeTiling:
@@ -202,6 +222,15 @@ class TilingModel(Model):
             raise InputError(f"Your matrices fix {LABELS.get(name, name)}; make a new model to change it.")
         return value
 
+    @traitlets.validate("heat_x", "heat_y")
+    def _check_axis(self, proposal: Any) -> str:
+        return axis_name(proposal["value"])
+
+    @traitlets.observe("heat_x", "heat_y")
+    def _keep_axes_apart(self, change: Any) -> None:
+        if self.heat_x == self.heat_y:
+            setattr(self, "heat_y" if change["name"] == "heat_x" else "heat_x", change["old"])
+
     @contextmanager
     def _settled(self) -> Iterator[None]:
         """Our own changes to traits: they are not checked or reacted to, and views see them all at once."""
@@ -222,20 +251,15 @@ class TilingModel(Model):
                 and hardware.dtype(self.dtype).is_int() != hardware.dtype(change["old"]).is_int()
             ):
                 self.out_dtype = None
-            cores = self.cores
-            if name == "chip":
-                self.cores = min(cores, hardware.chip(self.chip).cube_cores)
-            fields = {field: getattr(self, field) for field in _FIELDS}
-            for depth, (across, along) in _STEPS.items():
-                step = getattr(before, across) * getattr(before, along)
-                if name in (across, along) and step > 0 and fields[depth] in (step, 2 * step):
-                    fields[depth] = fields[depth] // step * fields[across] * fields[along]
-            split_k = before.singleCoreK != before.Ka
-            if name in ("m", "n", "cores") or cores != self.cores or (split_k and name == "k"):
-                fields |= _share_out(self.m, self.n, self.cores) | {"single_core_k": self.k}
-            if name == "k":
-                fields |= {"k_a": self.k, "k_b": self.k, "single_core_k": self.k}
-            after = before.replace(m=self.m, n=self.n, is_bias=int(self.bias), **fields)
+            if name in AXES:
+                after = followed(before, name, change["new"], self.problem, self.cores)
+            elif name in _FIELDS:
+                after = before.replace(**{name: change["new"]})
+            elif name == "chip" and self.cores > hardware.chip(self.chip).cube_cores:
+                self.cores = hardware.chip(self.chip).cube_cores
+                after = followed(before, "cores", self.cores, self.problem, self.cores)
+            else:
+                after = before.replace(is_bias=int(self.bias))
             self._commit(after, f"{LABELS.get(name, name)} = {change['new']}")
 
     def _on_tiling(self, change: Any) -> None:
@@ -264,35 +288,20 @@ class TilingModel(Model):
         old = (before if isinstance(before, TCubeTiling) else self.tiling).to_dict()
         self.changed_fields = {name for name, value in tiling.to_dict().items() if value != old[name]}
         known = [rule.rule for rule in self.rules]
-        rules = broken_rules(tiling, self.problem, self.chip, self.template)
+        tiling.planned_for = problem = self.problem
+        self.setting = Setting(tiling.copy(), problem, self.chip, self.template, self.cores)
+        rules = self.setting.rules
         self.rules = sorted(rules, key=lambda rule: known.index(rule.rule) if rule.rule in known else -1)
         moved = cause.partition(" = ")[0]
         same_slider = moved and moved == self.cause.partition(" = ")[0]
         first = self.rules[0].rule if rules else None
         self.cause = cause if first and (first not in known or (same_slider and first == known[0])) else ""
         self.run_is_current, self.refusal, self._changed = False, "", True
-        tiling.planned_for = self.problem
         self.tiling = tiling
         for field in _FIELDS:
-            setattr(self, field, int(getattr(tiling, field)))
+            if getattr(self, field) != getattr(tiling, field):
+                setattr(self, field, int(getattr(tiling, field)))
         self.core = min(self.core, max(int(tiling.usedCoreNum) - 1, 0))
-
-    def _setting(self) -> tuple[Any, ...]:
-        return self.problem, self.tiling, self.chip, self.template
-
-
-def _share_out(m: int, n: int, cores: int) -> dict[str, int]:
-    """The split of C, in whole fractals, that gives the busiest core least to compute and then to load."""
-
-    def share(size: int, parts: int) -> int:
-        return min(round_up(ceil_div(size, parts), FRACTAL_LINES), size)
-
-    splits = [(share(m, down), share(n, cores // down)) for down in range(1, cores + 1)]
-    least = min(rows * cols for rows, cols in splits)
-    # A slightly larger share is worth it if it is squarer, as it then reads less of A and B.
-    rows, cols = min((split for split in splits if split[0] * split[1] <= 1.1 * least), key=sum)
-    used = ceil_div(m, rows) * ceil_div(n, cols)
-    return {"single_core_m": rows, "single_core_n": cols, "used_core_num": used}
 
 
 def _require_row_major(problem: Problem) -> None:

@@ -10,8 +10,14 @@ from ..plots.tilings import rule_notices, tiling_table
 from ..plots.verdict import golden, verdict
 from ..tiling import buffer_use, shares
 from ..tiling.rules import require_type
+from .run_cost import run_cost
 from .tiling_model import TilingModel
 from .view import Event, View
+
+_SPLIT_FIELDS = (
+    *("M", "N", "Ka", "Kb", "singleCoreM", "singleCoreN", "singleCoreK"),
+    *("baseM", "baseN", "baseK", "stepM", "stepN", "iterateOrder"),
+)
 
 
 class TilingView(View):
@@ -28,6 +34,9 @@ class TilingView(View):
 
 class CoreSplitView(TilingView):
     """C split over cores, and the base blocks of the chosen core, which is the model's `core`."""
+
+    def depends_on(self) -> Any:
+        return self.model.core, [getattr(self.model.setting.tiling, field) for field in _SPLIT_FIELDS]
 
     def draw(self) -> Scene:
         tiling = self.model.tiling
@@ -73,12 +82,16 @@ class VerdictView(TilingView):
         model, width = self.model, self.width
         if model.refusal:
             return notice("warn", "That did not work.", model.refusal, width)
+        if model.rules:
+            return notice("muted", "Not run yet.", "Mend the broken rule first.", width)
         if not model.run_is_current:
+            cost = run_cost(model.setting)
+            if cost.too_high:
+                return notice("muted", "Only the estimate serves here.", f"A run would take {cost}.", width)
             data = "your matrices" if model.operands else "random matrices"
-            hint = f"Run executes the kernel on {data} and checks C."
-            return notice(
-                "muted", "Not run yet.", "Mend the broken rule first." if model.rules else hint, width
-            )
+            price = f" It takes {cost}." if cost.seconds >= 3 else ""
+            hint = f"Run executes the kernel on {data} and checks C.{price}"
+            return notice("muted", "Not run yet.", hint, width)
         run = model.run
         if not run.golden.passed:
             return golden(run.golden, width)

@@ -69,9 +69,42 @@ def test_the_explorer_by_keyboard_at_1024_px(open_notebook):
     notebook.evaluate("setattr(explorer, 'tiling', lab.tiling.plan(lab.tiling.Problem(683, 77, 31)))")
     expect(page.get_by_role("slider", name="M", exact=True)).to_have_attribute("aria-valuetext", "683")
     page.get_by_role("combobox", name="dtype").select_option("float32")
+    page.get_by_role("radio", name="Buffers").press("ArrowLeft")
     expect(page.get_by_role("img", name="TCubeTiling: M 683, N 77, Ka 31")).to_be_visible()
     notebook.settle()
     assert notebook.evaluate("(explorer.model.m, explorer.model.k)") == "(683, 31)"
+
+
+def test_pin_and_heat_map_and_a_drag_leaves_what_a_fresh_display_shows(open_notebook):
+    notebook = open_notebook([EXPLORER, "lab.widgets.CoreSplitView(explorer.model)"]).run_all()
+    page = notebook.page
+    page.get_by_role("button", name="Pin", exact=True).click()
+    expect(page.get_by_text("as fast as the pinned")).to_be_visible()
+    page.get_by_role("radio", name="Heat map").check()
+    page.locator("[data-hit='32,48']").click(force=True)
+    expect(page.get_by_role("slider", name="baseM")).to_have_attribute("aria-valuetext", "48")
+    expect(page.get_by_text("slower than the pinned")).to_be_visible()
+
+    for name, key in [("cores", "ArrowRight"), ("baseM", "ArrowRight"), ("N", "ArrowLeft")] * 4:
+        page.get_by_role("slider", name=name, exact=True).press(key)
+    expect(page.get_by_role("slider", name="baseM")).to_have_attribute("aria-valuetext", "112")
+    notebook.evaluate("0")
+    notebook.settle()
+    expect(page.get_by_role("img", name="modelled time over")).to_be_visible()
+
+    # A change of theme paints every shape anew, so it shows what updating in place should have left.
+    shapes = """(svg) => [...svg.querySelectorAll(":scope > g > :not(defs)")].map((node) =>
+        [node.localName, node.textContent, ...["x", "y", "width", "points"].map((name) => node.getAttribute(name))])"""
+    view = notebook.output(1).get_by_role("img")
+    updated = view.evaluate(shapes)
+    page.emulate_media(color_scheme="dark")
+    expect(notebook.output(1).locator(".al-view")).to_have_attribute("data-theme", "dark")
+    notebook.settle()
+    assert view.evaluate(shapes) == updated
+    texts = [text for tag, text, *_ in updated if tag == "text"]
+    assert str(texts) == notebook.evaluate(
+        "lab.widgets.CoreSplitView(explorer.model, width=560).scene.texts()"
+    )
 
 
 def test_a_view_paints_reports_and_saves(open_notebook, tmp_path):

@@ -13,7 +13,7 @@ from tests.conformance.cases import every_row
 
 
 def views(explorer):
-    return [explorer.gauges, explorer.rules, explorer.split, explorer.table, explorer.verdict]
+    return [explorer.gauges, explorer.rules, explorer.split, explorer.table, explorer.time]
 
 
 def slider_values(explorer):

@@ -46,6 +46,28 @@ const builders = {
     };
   },
 
+  Tabs(row, post) {
+    const group = Math.random().toString(36).slice(2);
+    let [shown, radios] = ["", []];
+    row.setAttribute("role", "radiogroup");
+    row.parentNode.classList.add("al-tabbed");
+    return (item) => {
+      if (shown !== JSON.stringify(item.options)) {
+        row.replaceChildren();
+        radios = item.options.map((value) => {
+          const tab = html("label", "", row);
+          const radio = Object.assign(html("input", "", tab), { type: "radio", name: group, value });
+          radio.onchange = () => post(value);
+          html("span", "", tab).textContent = value;
+          return radio;
+        });
+      }
+      shown = JSON.stringify(item.options);
+      row.setAttribute("aria-label", item.label);
+      for (const radio of radios) radio.checked = radio.value === item.value;
+    };
+  },
+
   Toggle(row, post) {
     const box = Object.assign(html("input", ""), { type: "checkbox" });
     row.prepend(box);
@@ -62,9 +84,14 @@ function render({ model, el }) {
   function build(items) {
     root.replaceChildren();
     rows = items.map(({ kind, trait, label }) => {
-      const row = html(kind === "Heading" ? "div" : "label", `al-${kind.toLowerCase()}`, root);
+      const row = html(["Heading", "Tabs"].includes(kind) ? "div" : "label", `al-${kind.toLowerCase()}`, root);
       html("span", "", row).textContent = label;
-      return { row, show: builders[kind](row, (value) => channel.post(trait, { trait, value })) };
+      const entry = { row, shown: "" };
+      entry.show = builders[kind](row, (value) => {
+        entry.shown = "";
+        channel.post(trait, { trait, value });
+      });
+      return entry;
     });
     refusal = html("div", "al-refusal", root);
     refusal.setAttribute("role", "alert");
@@ -75,9 +102,12 @@ function render({ model, el }) {
     if (wanted !== layout) build(panel.items);
     layout = wanted;
     root.classList.toggle("al-inline", panel.inline);
-    refusal.textContent = panel.refusal;
+    if (refusal.textContent !== panel.refusal) refusal.textContent = panel.refusal;
     panel.items.forEach((item, index) => {
-      const { row, show } = rows[index];
+      const { row, show, shown } = rows[index];
+      const state = JSON.stringify(item);
+      if (state === shown) return;
+      row.classList.toggle("al-hinted", Boolean(item.hinted));
       row.title = item.help ?? "";
       row.classList.toggle("al-flagged", Boolean(item.flagged));
       for (const input of row.querySelectorAll("input, select")) {
@@ -85,7 +115,9 @@ function render({ model, el }) {
         input.setAttribute("aria-invalid", item.flagged);
       }
       // An answer to an older position must not pull the handle from under the pointer.
-      if (!channel.isPending(item.trait)) show(item);
+      if (channel.isPending(item.trait)) return;
+      show(item);
+      rows[index].shown = state;
     });
   }
 
@@ -99,4 +131,4 @@ function render({ model, el }) {
   };
 }
 
-export default { render };
+export default { initialize, render };

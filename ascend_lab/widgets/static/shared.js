@@ -9,6 +9,26 @@ function html(tag, className, parent) {
   return node;
 }
 
+// Each widget has a copy of its module, so the page's widgets find each other through a global.
+const widgets = (globalThis[Symbol.for("ascend-lab widgets")] ??= new Map());
+
+// Python answers an event with one parcel, which holds the new state of every widget that it changed.
+function initialize({ model }) {
+  const address = model.get("_address");
+  widgets.set(address, model);
+  function unpack({ parcel }) {
+    if (!parcel) return;
+    const missed = [];
+    for (const [to, state] of Object.entries(JSON.parse(parcel))) {
+      if (!widgets.has(to)) missed.push(to);
+      else for (const name in state) widgets.get(to).set(name, state[name]);
+    }
+    if (missed.length) model.send({ missed });
+  }
+  model.on("msg:custom", unpack);
+  return () => widgets.get(address) === model && widgets.delete(address);
+}
+
 // Sends events to Python, one message at a time. While Python works, a newer event replaces the waiting
 // one of the same key; `merge` may fold the two together.
 function openChannel(model, onAnswer = () => {}) {

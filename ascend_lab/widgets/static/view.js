@@ -4,6 +4,11 @@ const SVG = "http://www.w3.org/2000/svg";
 const HATCHES = { "/": "M-1 1l2-2M0 6l6-6M5 7l2-2", "\\": "M-1 5l2 2M0 0l6 6M5-1l2 2" };
 HATCHES.x = HATCHES["/"] + HATCHES["\\"];
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const REST_MS = 200;
+
+function change(node, name, value) {
+  if (node.getAttribute(name) !== String(value)) node.setAttribute(name, value);
+}
 
 function shape(tag, attributes, parent) {
   const node = document.createElementNS(SVG, tag);
@@ -12,11 +17,13 @@ function shape(tag, attributes, parent) {
   return node;
 }
 
-// Returns the painted group, and the boxes that have a tip or a hit id.
-function paint(frame, theme, prefix) {
-  const page = shape("g", {});
-  const targets = [];
+// Keeps the children of `page` equal to a frame's shapes, touching only what differs from the last frame.
+function openCanvas(page, prefix) {
+  const definitions = shape("defs", {}, page);
   const patterns = new Map();
+  let known = new Map();
+  let nodes = [];
+  let theme = "";
 
   function colour(role) {
     if (!role) return "#00000000";
@@ -24,51 +31,110 @@ function paint(frame, theme, prefix) {
     return PALETTE[theme][name] + Math.round(percent * 2.55).toString(16).padStart(2, "0");
   }
   function pattern(hatch, role) {
-    if (!patterns.has(hatch + role)) {
+    const key = hatch + colour(role);
+    if (!patterns.has(key)) {
       const id = `al-${prefix}-${patterns.size}`;
-      const tile = shape("pattern", { id, width: 6, height: 6, patternUnits: "userSpaceOnUse" }, page);
+      const tile = shape("pattern", { id, width: 6, height: 6, patternUnits: "userSpaceOnUse" }, definitions);
       shape("path", { d: HATCHES[hatch], stroke: colour(role) }, tile);
-      patterns.set(hatch + role, `url(#${id})`);
+      patterns.set(key, `url(#${id})`);
     }
-    return patterns.get(hatch + role);
+    return patterns.get(key);
   }
 
+  // Each gives the elements of one shape, and its target if it has a tip or a hit id.
   const painters = {
     Rect(x, y, width, height, fill, stroke, weight, rx, hatch, tip, hit) {
       const box = { x, y, width: Math.max(width, 0), height: Math.max(height, 0), rx };
-      const node = shape("rect", { ...box, fill: colour(fill), stroke: colour(stroke), "stroke-width": weight }, page);
-      if (hatch) shape("rect", { ...box, fill: pattern(hatch, stroke ?? "padding") }, page);
-      if (hit !== null) node.dataset.hit = hit;
-      if (tip !== null || hit !== null) targets.push({ box, tip, hit });
+      const parts = [];
+      if (fill || stroke || hit !== null) {
+        const edge = stroke ? { stroke: colour(stroke), "stroke-width": weight } : {};
+        parts.push({ tag: "rect", set: { ...box, fill: colour(fill), ...edge, "data-hit": hit ?? undefined } });
+      }
+      if (hatch) parts.push({ tag: "rect", set: { ...box, fill: pattern(hatch, stroke ?? "padding") } });
+      return { parts, target: tip !== null || hit !== null ? { box, tip, hit } : null };
     },
     Line(points, stroke, weight, dashed, arrow) {
       const style = { fill: "none", stroke: colour(stroke), "stroke-width": weight, "stroke-linejoin": "round" };
-      shape("polyline", { points: points.join(" "), ...style, "stroke-dasharray": dashed ? "4 3" : "none" }, page);
-      if (!arrow) return;
+      const parts = [{ tag: "polyline", set: { points: points.join(" "), ...style, "stroke-dasharray": dashed ? "4 3" : undefined } }];
+      if (!arrow) return { parts };
       const [[fromX, fromY], [x, y]] = points.slice(-2);
       const [angle, length] = [Math.atan2(y - fromY, x - fromX), 5 + 2 * weight];
       const barbs = [-0.45, 0.45].map((turn) => [x - length * Math.cos(angle + turn), y - length * Math.sin(angle + turn)]);
-      shape("polygon", { points: [[x, y], ...barbs].join(" "), fill: colour(stroke) }, page);
+      return { parts: [...parts, { tag: "polygon", set: { points: [[x, y], ...barbs].join(" "), fill: colour(stroke) } }] };
     },
     Text(x, y, text, fill, size, anchor, bold, mono, upright) {
-      const node = shape("text", { x, y: y + 0.35 * size, fill: colour(fill), "font-size": size, "text-anchor": anchor }, page);
-      if (bold) node.setAttribute("font-weight", "bold");
-      if (mono) node.setAttribute("class", "al-mono");
-      if (upright) node.setAttribute("transform", `rotate(-90 ${x} ${y})`);
-      node.textContent = text;
+      const set = { x, y: y + 0.35 * size, fill: colour(fill), "font-size": size, "text-anchor": anchor };
+      if (bold) set["font-weight"] = "bold";
+      if (mono) set.class = "al-mono";
+      if (upright) set.transform = `rotate(-90 ${x} ${y})`;
+      return { parts: [{ tag: "text", set, text }] };
     },
-    Raster(x, y, width, height, { rows, bytes }, roles) {
-      const codes = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+    Raster(x, y, width, height, rows, base64, roles) {
+      const codes = atob(base64);
       const channels = roles.flatMap((role) => colour(role).match(/\w\w/g).map((pair) => parseInt(pair, 16)));
       const table = new Uint32Array(new Uint8Array(channels).buffer);
-      const pixels = new Uint8ClampedArray(Uint32Array.from(codes, (code) => table[code]).buffer);
+      const pixels = new Uint32Array(codes.length);
+      for (let at = 0; at < codes.length; at++) pixels[at] = table[codes.charCodeAt(at)];
       const canvas = Object.assign(html("canvas", ""), { width: codes.length / rows, height: rows });
-      canvas.getContext("2d").putImageData(new ImageData(pixels, canvas.width), 0, 0);
-      shape("image", { x, y, width, height, preserveAspectRatio: "none", href: canvas.toDataURL() }, page);
+      canvas.getContext("2d").putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), canvas.width), 0, 0);
+      return { parts: [{ tag: "image", set: { x, y, width, height, preserveAspectRatio: "none", href: canvas.toDataURL() } }] };
     },
   };
-  for (const [kind, ...fields] of frame.shapes) painters[kind](...fields);
-  return { page, targets };
+
+  function dress(node, part) {
+    const old = node.part?.set ?? {};
+    for (const name in old) if (part.set[name] === undefined && old[name] !== undefined) node.removeAttribute(name);
+    for (const name in part.set) if (part.set[name] !== old[name] && part.set[name] !== undefined) node.setAttribute(name, part.set[name]);
+    if (part.text !== node.part?.text) node.textContent = part.text;
+    node.part = part;
+  }
+  // An element whose shape is unchanged stays as it is; the others are reused in order, by tag.
+  function arrange(parts) {
+    const wanted = new Set(parts);
+    const kept = new Map();
+    const next = [];
+    let at = 0;
+    for (const node of nodes) if (wanted.has(node.part)) kept.set(node.part, node);
+    const isSpare = (node) => node && !node.placed && kept.get(node.part) !== node;
+    for (const part of parts) {
+      while (nodes[at]?.placed) at++;
+      let node = kept.get(part);
+      if (node) while (isSpare(nodes[at]) || nodes[at]?.placed) at++;
+      else {
+        let spare = at;
+        while (isSpare(nodes[spare]) && nodes[spare].localName !== part.tag && spare < at + 8) spare++;
+        if (isSpare(nodes[spare]) && nodes[spare].localName === part.tag) node = nodes[(at = spare)];
+        dress((node ??= shape(part.tag, {})), part);
+      }
+      kept.delete(part);
+      node.placed = true;
+      next.push(node);
+    }
+    for (const node of nodes) if (!node.placed) node.remove();
+    let previous = definitions;
+    for (const node of next) {
+      if (previous.nextSibling !== node) previous.after(node);
+      [previous, node.placed] = [node, false];
+    }
+    nodes = next;
+  }
+
+  // Returns the boxes that have a tip or a hit id.
+  return function paint(frame, wantedTheme) {
+    const older = wantedTheme === theme ? known : new Map();
+    [theme, known] = [wantedTheme, new Map()];
+    const shapes = (frame.shapes ? frame.shapes.split("\n") : []).map((line) => {
+      let painted = older.get(line);
+      if (!painted) {
+        const [kind, ...fields] = JSON.parse(line);
+        painted = painters[kind](...fields);
+      }
+      known.set(line, painted);
+      return painted;
+    });
+    arrange(shapes.flatMap(({ parts }) => parts));
+    return shapes.flatMap(({ target }) => target ?? []);
+  };
 }
 
 const centre = ({ box }) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
@@ -93,6 +159,8 @@ function render({ model, el }) {
   const tools = html("div", "al-tools", root);
   const channel = openChannel(model, markBusy);
   const outline = shape("rect", { class: "al-selected" });
+  const paint = openCanvas(shape("g", {}, svg), channel.name);
+  let resting = 0;
   let targets = [];
   let selected = model.get("selected");
   let request = 0;
@@ -109,19 +177,19 @@ function render({ model, el }) {
     const box = chosen()?.box;
     if (!box) return outline.remove();
     for (const name in box) outline.setAttribute(name, box[name]);
-    svg.append(outline);
+    if (!outline.parentNode) svg.append(outline);
   }
   function repaint() {
     const frame = model.get("_frame");
-    const painted = paint(frame, root.dataset.theme, channel.name);
-    targets = painted.targets;
-    svg.setAttribute("viewBox", `0 0 ${frame.width || 1} ${frame.height || 1}`);
-    svg.setAttribute("width", frame.width);
-    svg.setAttribute("aria-label", frame.title);
-    svg.replaceChildren(painted.page);
+    targets = paint(frame, root.dataset.theme);
+    change(svg, "viewBox", `0 0 ${frame.width || 1} ${frame.height || 1}`);
+    change(svg, "width", frame.width);
+    change(svg, "aria-label", frame.title);
+    clearTimeout(resting);
+    if (frame.sketch) resting = setTimeout(() => channel.post("rest", { kind: "rest" }), REST_MS);
     svg.style.touchAction = listens("drag") ? "none" : "";
-    tools.hidden = frame.height < 80;
-    if (!svg.matches(":hover, :focus")) showTip(null);
+    tools.classList.toggle("al-low", frame.height < 80);
+    if (tip.firstChild && !svg.matches(":hover, :focus")) showTip(null);
     markSelection();
   }
   // Paints at once, but at most once per screen refresh: later pictures wait, and only the last is painted.
@@ -137,7 +205,7 @@ function render({ model, el }) {
     markBusy();
   }
   function markBusy() {
-    root.setAttribute("aria-busy", stale || channel.isBusy());
+    change(root, "aria-busy", stale || channel.isBusy() || model.get("_frame").sketch > 0);
   }
 
   function locate(event) {
@@ -245,10 +313,11 @@ function render({ model, el }) {
   return () => {
     for (const name in listeners) model.off(name, listeners[name]);
     cancelAnimationFrame(request);
+    clearTimeout(resting);
     resized.disconnect();
     stopTheme();
     channel.close();
   };
 }
 
-export default { render };
+export default { initialize, render };

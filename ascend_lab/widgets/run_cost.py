@@ -1,0 +1,43 @@
+"""What it costs this computer to emulate a tiling, said before the learner presses Run."""
+
+from typing import NamedTuple
+
+from ..hardware.units import GIB, MIB, ceil_div
+from ..plots.setting import Setting
+
+# Rough figures: the Matmul library's instructions around one Mmad, and what they and the check cost in Python.
+_INSTRUCTIONS_PER_MMAD = 12
+_SECONDS_PER_INSTRUCTION = 25e-6
+_SECONDS_PER_MULTIPLY_ADD = 2e-10
+_BYTES_PER_INSTRUCTION = 500
+_BYTES_PER_ELEMENT = 24
+
+
+class RunCost(NamedTuple):
+    instructions: int
+    seconds: float
+    memory: int
+
+    @property
+    def too_high(self) -> bool:
+        return self.seconds > 60 or self.memory > 2 * GIB
+
+    def __str__(self) -> str:
+        wait = f"{self.seconds:.0f} s" if self.seconds < 120 else f"{self.seconds / 60:,.0f} minutes"
+        memory = f"{self.memory / GIB:,.1f} GiB" if self.memory >= GIB else f"{self.memory / MIB:.0f} MiB"
+        return f"roughly {float(f'{self.instructions:.2g}'):,.0f} instructions, {wait} and {memory} of memory"
+
+
+def run_cost(setting: Setting) -> RunCost:
+    """For a tiling that breaks no rule."""
+    tiling, problem, mmads = setting.tiling, setting.problem, 1
+    m, n, k = problem.m, problem.n, problem.k
+    for size, axis in ((m, "M"), (n, "N"), (k, "K")):
+        share, base = int(getattr(tiling, f"singleCore{axis}")), int(getattr(tiling, f"base{axis}"))
+        mmads *= size // share * ceil_div(share, base) + ceil_div(size % share, base)
+    instructions = mmads * _INSTRUCTIONS_PER_MMAD
+    return RunCost(
+        instructions,
+        instructions * _SECONDS_PER_INSTRUCTION + m * n * k * _SECONDS_PER_MULTIPLY_ADD,
+        instructions * _BYTES_PER_INSTRUCTION + (m * k + k * n + m * n) * _BYTES_PER_ELEMENT,
+    )
