@@ -1,4 +1,4 @@
-"""How findings show in a notebook. The machine cannot draw, so the package's root lends it a painter."""
+"""How findings and runs show. The machine cannot draw or save, so the package's root lends it the means."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -10,6 +10,8 @@ MAX_PICTURES = 3
 
 painter: Callable[[Any], Any] = lambda finding: None  # noqa: E731
 """Gives the picture of a finding, or None if it has none."""
+savers: dict[str, Callable[[Any, Any], None]] = {}
+"""Each writes a run to a path: "run" as a file that opens again, and "report" as a page."""
 
 
 def show(findings: Sequence[Any], *, title: str = "", messages: bool = True) -> bool:

@@ -12,6 +12,7 @@ from ..hardware.units import size_text
 from ..ops.operands import check_size
 from ..tiling import Problem, buffer_use, plan
 from .progress_bar import progress_bar
+from .saving import HtmlOption, Outputs, SaveOption
 
 
 def matmul(
@@ -32,8 +33,11 @@ def matmul(
     split_k: Annotated[bool, typer.Option("--split-k", help="Let cores share K, by atomic add.")] = False,
     seed: Annotated[int, typer.Option(min=0, help="For the random matrices.")] = 0,
     show_host: Annotated[bool, typer.Option("--show-host", help="Print the host's ACL calls.")] = False,
+    save: SaveOption = None,
+    html: HtmlOption = None,
 ) -> None:
     """Multiply random matrices on the emulated chip, and check the result."""
+    outputs = Outputs(save, html)
     problem = Problem(m, n, k, dtype, out_dtype, bias, transpose_a, transpose_b)
     check_size(problem)
     tiling = plan(problem, chip, cores, _base_block(base), template, split_k=split_k)
@@ -55,6 +59,7 @@ def matmul(
     print(report(run))
     if show_host:
         print("\nHost calls\n" + "\n".join(f"  {step}" for step in run.host_steps))
+    outputs.write(run)
     raise typer.Exit(0 if run.golden.passed else 1)
 
 
@@ -81,6 +86,7 @@ def report(run: ops.MatmulRun) -> str:
         "Buffers": buffers,
         "Workspace": [f"{size_text(run.chip.arch.system_workspace)} of GM for the Matmul library"],
         "Kernel": [f"{len(run.trace):,} instructions: {counts}"],
+        "Time": [repr(run.timing)],
         "Checker": [line for finding in run.findings for line in finding.message.splitlines()]
         or ["no findings"],
     }

@@ -14,6 +14,7 @@ from ..errors import AscendLabError, InputError
 from ..machine import Finding, KernelError, KernelWarning
 from ..machine.findings import check_mode, collecting, folded
 from ..machine.sites import is_library, site_of_error
+from .saving import HtmlOption, Outputs, SaveOption
 
 REPORT_VERSION = 1
 
@@ -25,6 +26,8 @@ def run(
     ] = None,
     report: Annotated[Path | None, typer.Option(metavar="OUT.json", help="Write the findings there.")] = None,
     chip: Annotated[str | None, typer.Option(help="The chip, unless the script chooses one.")] = None,
+    save: SaveOption = None,
+    html: HtmlOption = None,
 ) -> None:
     """Run a pyasc script with `import asc` provided, and report what the checker finds."""
     from .. import acl
@@ -33,13 +36,14 @@ def run(
 
     check_mode()
     _check_script(script)
+    outputs = Outputs(save, html, script, report)
     if report is not None:
         report = report.resolve()
         _write_report(report, [])
     if chip is not None:
         acl.set_chip(chip)
     provide_asc()
-    with collecting() as found, warnings.catch_warnings():
+    with collecting() as found, outputs.watching(), warnings.catch_warnings():
         warnings.simplefilter("ignore", KernelWarning)
         status = _execute(script.absolute(), arguments or [])
         if not status:
@@ -49,6 +53,7 @@ def run(
         print(f"{finding.file}:{finding.line}: {finding.severity}: {finding.message}\n", file=sys.stderr)
     if report is not None:
         _write_report(report, findings)
+    outputs.write_launch(found)
     raise typer.Exit(1 if any(finding.severity == "error" for finding in findings) else status)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
@@ -218,6 +218,10 @@ def collecting() -> Iterator[list[Finding]]:
         _collectors.reset(token)
 
 
+launch_watchers: list[Callable[["Run"], None]] = []
+"""Each is told of every run whose findings are delivered."""
+
+
 def collect(findings: Sequence[Finding]) -> None:
     for found in _collectors.get():
         found.extend(findings)
@@ -238,6 +242,9 @@ def deliver(
 ) -> None:
     """Raise for errors, or only warn of them where the mode says so and a card would have gone on."""
     collect(findings)
+    if run is not None:
+        for watch in launch_watchers:
+            watch(run)
     if stopped or (mode == "raise" and any(finding.severity == "error" for finding in findings)):
         raise KernelError(findings, run)
     for finding in findings:

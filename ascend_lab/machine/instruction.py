@@ -24,6 +24,15 @@ class Channel(NamedTuple):
     sender: int | None = None
 
 
+class Recipe(NamedTuple):
+    """The call that built an instruction. With its `params`, a saved run builds it again from this."""
+
+    build: Callable[..., Any]
+    args: tuple[Any, ...]
+    peeked: tuple[bytes, ...] | None = None
+    """For an instruction that depends on data, the values that the call read."""
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class Instruction:
     """What one instruction does, whichever core issues it. It is never changed once built."""
@@ -48,6 +57,7 @@ class Instruction:
     """What is wrong with it, though a card would run it."""
     operands: tuple[Operand, ...] = ()
     params: Mapping[str, Any] = field(default_factory=dict)
+    recipe: Recipe | None = None
 
     def apply(self, data: Bytes) -> None:
         """Change the bytes as the chip would."""
@@ -109,7 +119,7 @@ def builder(build: Callable[P, Built]) -> Callable[P, Built]:
         params = {key: _plain(value) for key, value in params.items()}
         built = build(*args, **params)
         built.operands = tuple(arg for arg in args if isinstance(arg, Operand))
-        built.params = params
+        built.params, built.recipe = params, Recipe(build, args)
         return built
 
     return lru_cache(maxsize=2048, typed=True)(record)  # type: ignore[return-value]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from os import PathLike
 
 from .. import display
 from ..hardware import Chip
@@ -43,6 +44,14 @@ class Run:
     def time_us(self) -> float:
         """The launch's time on the chip, by our model."""
         return self.timing.time_us
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the run as one file, which `lab.load_run` opens."""
+        display.savers["run"](self, path)
+
+    def save_report(self, path: str | PathLike[str]) -> None:
+        """Writes a report as one HTML page that needs no network."""
+        display.savers["report"](self, path)
 
     def _ipython_display_(self) -> None:
         if not (self.findings and display.show(self.findings, title=repr(self))):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 _PACKAGE = f"{Path(__file__).parents[1]}{os.sep}"
 # Our ready kernels are written as a learner's are, so their lines are worth showing in a trace.
 _READY_KERNELS = f"{os.sep}kernels{os.sep}"
+AROUND = 2
 
 
 class Site(NamedTuple):
@@ -26,6 +27,14 @@ class Site(NamedTuple):
     @property
     def is_ours(self) -> bool:
         return self.file.startswith(_PACKAGE)
+
+    def around(self) -> list[str]:
+        """The line between its neighbours, which are blank if the file has changed since the run."""
+        numbers = range(self.line - AROUND, self.line + AROUND + 1)
+        lines = [linecache.getline(self.file, number).rstrip() for number in numbers]
+        if self.text and lines[AROUND].strip() == self.text:
+            return lines
+        return [self.text * (number == self.line) for number in numbers]
 
 
 @lru_cache(maxsize=4096)

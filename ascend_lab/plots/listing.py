@@ -1,17 +1,16 @@
 """An instruction in words: its pipe and parameters, its line of source, and its neighbours."""
 
-import linecache
 from collections.abc import Sequence
 from textwrap import dedent
 
 from ..machine import Event
+from ..machine.sites import AROUND
 from .lettering import text_width
 from .memory_cards import clipped
 from .scene import Scene
 
-_AROUND = 2
 _LINE = 17
-_HEIGHT = (2 * _AROUND + 1) * _LINE + 6
+_HEIGHT = (2 * AROUND + 1) * _LINE + 6
 
 
 def pipe_tag(scene: Scene, x: float, y: float, event: Event) -> None:
@@ -37,12 +36,11 @@ def call(event: Event, detail: str, width: float) -> Scene:
 def source(event: Event, width: float) -> Scene:
     """The event's line between its neighbours, unless the file has changed since the run."""
     site, scene = event.site, Scene(width, _HEIGHT)
-    numbers = range(site.line - _AROUND, site.line + _AROUND + 1)
-    lines = [linecache.getline(site.file, number).rstrip() for number in numbers]
-    if lines[_AROUND].strip() != site.text or not site.text:
-        lines = [(site.text or "(the source is not available)") * (number == site.line) for number in numbers]
+    numbers = range(site.line - AROUND, site.line + AROUND + 1)
+    lines = list(site.around())
+    lines[AROUND] = lines[AROUND] or "(the source is not available)"
     scene.rect(0, 0, width, _HEIGHT, "panel", radius=4)
-    scene.rect(0, 3 + _AROUND * _LINE, width, _LINE, f"{event.pipe.name}/20", tip=site.text or None)
+    scene.rect(0, 3 + AROUND * _LINE, width, _LINE, f"{event.pipe.name}/20", tip=site.text or None)
     for index, (number, line) in enumerate(zip(numbers, dedent("\n".join(lines)).split("\n"), strict=True)):
         y, ink = 3 + (index + 0.5) * _LINE, "ink" if number == site.line else "muted"
         if number > 0:
@@ -54,8 +52,8 @@ def source(event: Event, width: float) -> Scene:
 def neighbours(events: Sequence[Event], position: int, width: float) -> Scene:
     """The instructions before and after, each with its place in the order in which they really ran."""
     scene = Scene(width, _HEIGHT)
-    for index in range(max(position - _AROUND, 0), min(position + _AROUND + 1, len(events))):
-        event, y = events[index], 3 + (index - position + _AROUND) * _LINE
+    for index in range(max(position - AROUND, 0), min(position + AROUND + 1, len(events))):
+        event, y = events[index], 3 + (index - position + AROUND) * _LINE
         tip = f"{event!r}\nIt is step {event.step:,} in the order in which the instructions ran."
         scene.rect(
             0, y, width, _LINE, "accent/15" if index == position else None, tip=tip, hit=f"step:{event.step}"

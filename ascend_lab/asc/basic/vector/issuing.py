@@ -10,7 +10,7 @@ from ....hardware.pipes import CoreKind, Pipe
 from ....machine.auto_sync import AutoSync
 from ....machine.core import Core, current_core
 from ....machine.findings import Fault
-from ....machine.instruction import Instruction
+from ....machine.instruction import Instruction, Recipe
 from ....machine.isa.vector.addressing import lanes_per_repeat
 from ....machine.isa.vector.indexed import Elements, Indexed
 from ....machine.regions import Operand
@@ -80,7 +80,15 @@ def issue_with_peek(name: str, build: Callable[..., Indexed], *args: Any, **para
     if not on_vector_core(name):
         return None
     core = current_core()
-    built = build(*args, arch=core.arch, peek=peek, **params)
+    peeked: list[bytes] = []
+
+    def peek_and_keep(elements: Elements) -> np.ndarray:
+        values = peek(elements)
+        peeked.append(values.tobytes())
+        return values
+
+    built = build(*args, arch=core.arch, peek=peek_and_keep, **params)
+    built.recipe = Recipe(build, args, tuple(peeked))
     built.operands, built.params = tuple(arg for arg in args if isinstance(arg, Operand)), params
     core.issue(built)
     return built

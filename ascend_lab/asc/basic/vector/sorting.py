@@ -59,9 +59,9 @@ def mrg_sort(*args: Any, **named: Any) -> None:
         "MrgSort",
         isa.mrg_sort,
         *(operand_of(tensor, "a tensor of mrg_sort") for tensor in (given["dst"], *queues)),
-        element_lengths=[
+        element_lengths=tuple(
             whole_number("a length", n) for n in (lengths if isinstance(lengths, _LIST) else ())
-        ],
+        ),
         if_exhausted_suspension=bool(stops),
         **integers(valid_bit=valid_bit, repeat_times=repeats),
     )

@@ -1,0 +1,164 @@
+"""The container: a zip of a small header, a JSON description, and the bytes that the description points at."""
+
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import metadata
+from typing import Any, BinaryIO, TypeVar
+
+import numpy as np
+
+from ..errors import InputError
+from ..hardware.units import GIB, KIB, MIB, size_text
+from .files import FilePath, as_path, replacing
+
+VERSION = 1
+HEADER, DESCRIPTION, DATA = "ascend-lab-run.json", "run.json", "data.bin"
+LIMITS = {HEADER: KIB, DESCRIPTION: 128 * MIB, DATA: 3 * GIB}
+MAX_NESTING = 32
+MAX_PACKING = 300
+"""How many times smaller a description may be in the zip. Real ones reach about 30."""
+
+_FIRST_NAME_AT = 30
+_CHUNK = 4 * MIB
+
+T = TypeVar("T")
+
+
+class Refusal(Exception):
+    """Why a file is not opened, as the rest of a sentence that starts with its name."""
+
+
+def require(holds: object, what: str) -> None:
+    if not holds:
+        raise ValueError(what)
+
+
+def typed(value: Any, kind: type[T]) -> T:
+    require(type(value) is kind, f"a {type(value).__name__} stands where a {kind.__name__} belongs")
+    return value
+
+
+def whole(value: Any, low: int, high: int) -> int:
+    require(low <= typed(value, int) <= high, f"a number lies outside {low:,}..{high:,}")
+    return int(value)
+
+
+def within(limit: int, size: int, what: str) -> None:
+    if size > limit:
+        raise Refusal(
+            f"needs {size_text(size)} for {what}, and a saved run has at most {size_text(limit)}; "
+            "use a smaller problem."
+        )
+
+
+class DataWriter:
+    """Gathers arrays. Each is known by its [offset, length] in the data."""
+
+    def __init__(self) -> None:
+        self.parts: list[np.ndarray] = []
+        self.size = 0
+
+    def add(self, array: Any, dtype: str = "u1") -> list[int]:
+        raw = np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8)
+        offset, padding = self.size, np.zeros(-raw.size % 8, np.uint8)
+        self.parts += [raw, padding]
+        self.size += raw.size + padding.size
+        return [offset, raw.size]
+
+
+def array_at(data: np.ndarray, span: Any, dtype: str = "u1") -> np.ndarray:
+    offset, length = span
+    start = whole(offset, 0, data.size)
+    return data[start : start + whole(length, 0, data.size - start)].view(dtype)
+
+
+def write(path: FilePath, description: dict[str, Any], data: DataWriter) -> None:
+    text = json.dumps(description, separators=(",", ":"), allow_nan=False).encode()
+    within(LIMITS[DESCRIPTION], len(text), "its distinct instructions")
+    within(LIMITS[DATA], data.size, "its bytes")
+    header = json.dumps({"version": VERSION, "written_by": metadata.version("ascend-lab")}).encode()
+    # Matrices hardly shrink, so trying harder only takes longer.
+    level = 1 if data.size > MIB else 9
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=level) as archive,
+    ):
+        for name, parts in ((HEADER, [header]), (DESCRIPTION, [text]), (DATA, data.parts)):
+            with archive.open(name, "w", force_zip64=name == DATA and data.size > GIB) as member:
+                for part in parts:
+                    for start in range(0, len(part), _CHUNK):
+                        member.write(memoryview(part)[start : start + _CHUNK])  # type: ignore[arg-type]
+
+
+@contextmanager
+def opened(path: FilePath) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
+    """A file's description and data. Whatever goes wrong in making sense of them becomes one clear error."""
+    source = as_path(path)
+    try:
+        if source.exists() and not source.is_file():
+            raise InputError(f"{path} is a folder or a device; give a file that run.save wrote.")
+        file = source.open("rb")
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}); check the path.") from None
+    try:
+        with file:
+            contents = _read(file)
+        yield contents
+    except Refusal as refusal:
+        raise InputError(f"{path} {refusal}") from None
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200].rstrip(".")
+        cause = f"it lacks {cause}" if isinstance(error, KeyError) else cause or "it ends early"
+        raise InputError(f"{path} is damaged ({cause}); copy it again, or save the run again.") from error
+
+
+def _read(file: BinaryIO) -> tuple[dict[str, Any], np.ndarray]:
+    start = file.read(_FIRST_NAME_AT + len(HEADER))
+    if not start.startswith(b"PK") or start[_FIRST_NAME_AT:] != HEADER.encode():
+        raise Refusal("is not a saved run; give a file that run.save or --save wrote.")
+    within(sum(LIMITS.values()) + MIB, file.seek(0, 2), "the file")
+    if not zipfile.is_zipfile(file):
+        raise ValueError("its end is missing")
+    with zipfile.ZipFile(file) as archive:
+        _check_version(json.loads(_unpacked(archive, HEADER).tobytes()))
+        for name in LIMITS:
+            within(LIMITS[name], archive.getinfo(name).file_size, name)
+        info = archive.getinfo(DESCRIPTION)
+        require(info.file_size <= max(MIB, MAX_PACKING * info.compress_size), "it unpacks to far too much")
+        text = _unpacked(archive, DESCRIPTION).tobytes()
+        _check_nesting(text)
+        description = typed(json.loads(text), dict)
+        require(description["data_bytes"] == archive.getinfo(DATA).file_size, "its data has the wrong size")
+        return description, _unpacked(archive, DATA)
+
+
+def _check_version(header: Any) -> None:
+    version = whole(header["version"], 1, 10**9)
+    if version > VERSION:
+        raise Refusal(
+            f"was saved by a newer Ascend Lab ({header.get('written_by')!r:.40}) in format version {version}, "
+            f"and this one reads up to version {VERSION}; upgrade it with pip install -U ascend-lab."
+        )
+
+
+def _unpacked(archive: zipfile.ZipFile, name: str) -> np.ndarray:
+    info = archive.getinfo(name)
+    within(LIMITS[name], info.file_size, name)
+    require(info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED), "it is packed in another way")
+    unpacked = bytearray()
+    with archive.open(info) as member:
+        while chunk := member.read(_CHUNK):
+            unpacked += chunk
+    require(len(unpacked) == info.file_size, f"{name} ends early")
+    return np.frombuffer(unpacked, np.uint8)
+
+
+def _check_nesting(text: bytes) -> None:
+    unescaped = text.replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = np.frombuffer(unescaped.translate(None, bytes(set(range(256)) - set(b'[]{}"'))), np.uint8)
+    brackets = marks[~np.logical_xor.accumulate(marks == ord('"')) & (marks != ord('"'))]
+    opens = (brackets == ord("[")) | (brackets == ord("{"))
+    depth = np.cumsum(opens.astype(np.int8) * 2 - 1, dtype=np.int32).max(initial=0)
+    require(depth <= MAX_NESTING, f"it nests more than {MAX_NESTING} deep")

@@ -1,0 +1,49 @@
+"""Writing a file so that a failure leaves the old one whole."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from ..errors import InputError
+
+FilePath = str | os.PathLike[str]
+
+
+def as_path(path: FilePath) -> Path:
+    name = os.fspath(path) if isinstance(path, str | os.PathLike) else None
+    if not isinstance(name, str) or not name or "\0" in name:
+        raise InputError(f'A file is named by a path, such as "slow.alrun", not by {path!r:.60}.')
+    return Path(os.path.expanduser(name))
+
+
+def check_writable(path: FilePath) -> Path:
+    """The file that a path leads to, unless it plainly cannot be written."""
+    target = Path(os.path.realpath(as_path(path)))
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise InputError(f"{path} is a folder or a device; give the name of a file to write.")
+    if not os.path.isdir(target.parent):
+        raise InputError(f"{path} cannot be written, because its folder does not exist; make it first.")
+    return target
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[BinaryIO]:
+    """A new file, which takes the place of `path` once it is complete."""
+    target = check_writable(path)
+    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(OSError):
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written ({error.strerror}); choose another place.") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()

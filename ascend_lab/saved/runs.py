@@ -1,0 +1,116 @@
+"""A whole run, to a file and back."""
+
+from typing import Any, get_args
+
+import numpy as np
+
+from ..errors import InputError
+from ..hardware import Architecture
+from ..machine import Event, Finding, Run, Trace
+from ..machine.clock import Timing
+from ..machine.evidence import Evidence
+from ..machine.findings import Kind, Place, Severity
+from ..machine.garbage import collector_paused
+from ..machine.regions import Region
+from ..machine.run import HostSteps
+from . import archive
+from .archive import DataWriter, Refusal, array_at, require, typed, whole
+from .chips import decode_chip, encode_chip
+from .files import FilePath, check_writable
+from .products import decode_product, encode_product
+from .traces import decode_trace, encode_trace, number_events
+from .values import Unsavable, all_of, decode, encode
+
+_TIMES = ("issued", "issue_cost", "start", "end", "contention")
+
+
+@collector_paused()
+def save_run(run: Run, path: FilePath) -> None:
+    """Writes a run as one file. An older file of that name stays whole until the new one is complete."""
+    check_writable(path)
+    data = DataWriter()
+    rows = number_events(run.trace, (event for finding in run.findings for event in finding.events))
+    try:
+        description = {
+            "kernel": run.kernel,
+            "chip": encode_chip(run.chip),
+            "stopped": run.stopped,
+            "scratch": sorted(run.scratch),
+            "host_steps": list(run.host_steps),
+            "findings": [_encode_finding(finding, rows) for finding in run.findings],
+            "trace": encode_trace(run.trace, rows, data),
+            "time_us": float(run.time_us),
+            "times": {name: data.add(getattr(run.timing, name), "<f8") for name in _TIMES},
+            "product": encode_product(run, data),
+        }
+        archive.write(path, description | {"data_bytes": data.size}, data)
+    except Unsavable as error:
+        raise InputError(f"This run cannot be saved: the format has no place for {error}.") from None
+    except Refusal as refusal:
+        raise InputError(f"This run {refusal}") from None
+
+
+@collector_paused()
+def load_run(path: FilePath) -> Run:
+    """Opens a file that `run.save` wrote. It holds only data, so no code of its author's runs."""
+    with archive.opened(path) as (stored, data):
+        chip = decode_chip(stored["chip"])
+        trace, events = decode_trace(stored["trace"], chip, data)
+        run = Run(
+            kernel=typed(stored["kernel"], str),
+            trace=trace,
+            findings=[_decode_finding(entry, events, chip.arch) for entry in stored["findings"]],
+            stopped=typed(stored["stopped"], bool),
+            scratch=frozenset(all_of(str, tuple(stored["scratch"]))),
+            host_steps=HostSteps(all_of(str, tuple(stored["host_steps"]))),
+        )
+        if stored["product"] is not None:
+            run = decode_product(stored["product"], run, data)
+        # The times are the ones that its author saw, whatever our model has learnt since.
+        run.timing = _decode_timing(stored, trace, data)
+        return run
+
+
+def _decode_timing(stored: dict[str, Any], trace: Trace, data: np.ndarray) -> Timing:
+    times = {name: array_at(data, stored["times"][name], "<f8") for name in _TIMES}
+    time_us = typed(stored["time_us"], float)
+    require(1e-6 <= time_us < 1e15, "its time is not a time")
+    for column in times.values():
+        require(column.size == len(trace) and (abs(column) <= 2 * time_us).all(), "its times do not fit it")
+    return Timing(trace=trace, time_us=time_us, **times)
+
+
+def _encode_finding(finding: Finding, rows: dict[Event, int]) -> dict[str, Any]:
+    return {
+        **{name: getattr(finding, name) for name in ("kind", "severity", "what", "advice", "core", "count")},
+        "places": [[at.file, at.line, at.text, at.role] for at in (finding.place, *finding.related)],
+        "events": [rows[event] for event in finding.events],
+        "evidence": encode(finding.evidence),
+    }
+
+
+def _decode_finding(stored: dict[str, Any], events: list[Event], arch: Architecture) -> Finding:
+    known = stored["kind"] in get_args(Kind) and stored["severity"] in get_args(Severity)
+    require(known, "a finding is of no known kind")
+    place, *related = (
+        Place(typed(file, str), whole(line, 0, 2**31), typed(text, str), typed(role, str))
+        for file, line, text, role in stored["places"]
+    )
+    evidence = decode(stored["evidence"], arch)
+    if evidence is not None:
+        for who, region in typed(evidence, Evidence).accesses:
+            require(type(who) is str and type(region) is Region, "a finding's bytes are not a region")
+        for start, end in evidence.unwritten:
+            whole(end, whole(start, 0, 2**53), 2**53)
+    return Finding(
+        kind=stored["kind"],
+        severity=stored["severity"],
+        what=typed(stored["what"], str),
+        advice=typed(stored["advice"], str),
+        place=place,
+        related=related,
+        core=typed(stored["core"], str),
+        count=whole(stored["count"], 0, 2**53),
+        events=tuple(events[whole(row, 0, len(events) - 1)] for row in stored["events"]),
+        evidence=evidence,
+    )
