@@ -79,32 +79,37 @@ def read_table(path: Path, *layouts: Sequence[str]) -> list[Row]:
 
     Titles above it, empty rows, comments and repeats of the header are passed over.
     """
-    text = _read_text(path)
+    return parse_table(decoded(read_bytes(path)).rstrip("\x1a\0"), path.name, *layouts)
+
+
+def parse_table(text: str, source: str, *layouts: Sequence[str]) -> list[Row]:
+    """`read_table` for decoded text, which messages call `source`."""
     found = [_header(text, separator, layouts) for separator in _SEPARATORS]
     missing, separator, line, header = min(found, key=lambda it: len(it[0]))
     if missing:
         raise InputError(
-            f"{path.name} has no column{'s' * (len(missing) > 1)} named {', '.join(missing)}; "
+            f"{source} has no column{'s' * (len(missing) > 1)} named {', '.join(missing)}; "
             "it must be a CSV file with a header row."
         )
     keys = [_key(name) for name in header]
     if twice := [name for name, key in zip(header, keys, strict=True) if key and keys.count(key) > 1]:
-        raise InputError(f"{path.name} has more than one column named {twice[0]}; keep only one.")
+        raise InputError(f"{source} has more than one column named {twice[0]}; keep only one.")
     rows = []
-    for number, cells in _records(text, separator, path.name):
+    for number, cells in _records(text, separator, source):
         is_comment = bool(cells) and cells[0].startswith("#") and 2 * sum(map(bool, cells)) < len(keys)
         if number <= line or not any(cells) or is_comment or [_key(cell) for cell in cells] == keys:
             continue
         if any(cells[len(keys) :]):
             raise InputError(
-                f"{path.name}, line {number}: there are {len(cells)} values for {len(keys)} columns; "
+                f"{source}, line {number}: there are {len(cells)} values for {len(keys)} columns; "
                 f"put quotes around a value that holds {separator!r}."
             )
         rows.append(Row(number, dict(zip(keys, cells, strict=False))))
     return rows
 
 
-def _read_text(path: Path) -> str:
+def read_bytes(path: Path) -> bytes:
+    """A file that is meant to be text, up to `MAX_BYTES`."""
     try:
         with path.open("rb") as file:
             raw = file.read(MAX_BYTES + 1)
@@ -114,7 +119,7 @@ def _read_text(path: Path) -> str:
         raise InputError(f"{path.name} is larger than {MAX_BYTES >> 20} MiB; split it.")
     if raw.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path.name} is a workbook or an archive; save the sheet as CSV.")
-    return decoded(raw).rstrip("\x1a\0")
+    return raw
 
 
 def _header(

@@ -6,6 +6,7 @@ from . import growth
 from .estimate import estimate_8192, estimate_ragged
 from .matmul import matmul_1024, matmul_2048
 from .slider import slider
+from .planner import slowest_plan
 from .timeline import timeline_redraw
 
 BENCHMARKS = [
@@ -17,6 +18,7 @@ BENCHMARKS = [
     growth.memory_of_ten_times_the_instructions,
     growth.peak_memory_4096,
     growth.import_time,
+    slowest_plan,
     timeline_redraw,
     slider,
 ]

@@ -1,8 +1,10 @@
 """Host tiling: how a matrix product is cut over cores, L1 and base blocks, and the rules that it obeys."""
 
 from .buffers import BufferPart, BufferUse, buffer_use
+from .choice import Choice, explain_plan
 from .cube_tiling import TCubeTiling
 from .estimator import estimate
+from .explanation import Explanation, explain
 from .geometry import Share, block_order, shares
 from .integers import Int
 from .limits import Limits
@@ -15,7 +17,9 @@ __all__ = [
     "BrokenRule",
     "BufferPart",
     "BufferUse",
+    "Choice",
     "Estimate",
+    "Explanation",
     "Int",
     "Limits",
     "Problem",
@@ -25,6 +29,8 @@ __all__ = [
     "block_order",
     "buffer_use",
     "estimate",
+    "explain",
+    "explain_plan",
     "plan",
     "shares",
     "validate",

@@ -2,7 +2,6 @@
 
 import difflib
 import json
-import struct
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
@@ -11,7 +10,6 @@ from .fields import FIELDS, MEANINGS, PYASC_NAMES, loose_name
 from .integers import Int, int32
 from .problem import Problem
 
-_STRUCT = struct.Struct(f"<{len(FIELDS)}i")
 _CPP_NAMES = {name: name for name in FIELDS} | {pyasc: name for name, pyasc in PYASC_NAMES.items()}
 _ZEROS = dict.fromkeys(_CPP_NAMES, Int(0))
 
@@ -90,7 +88,7 @@ class TCubeTiling:
 
     def to_bytes(self) -> bytes:
         """The 200 bytes that a kernel receives."""
-        return _STRUCT.pack(*self.to_dict().values())
+        return parsing.STRUCT.pack(*self.to_dict().values())
 
     @classmethod
     def from_bytes(cls, data: Any) -> "TCubeTiling":
@@ -101,21 +99,28 @@ class TCubeTiling:
             raise InputError(
                 f"from_bytes takes bytes, not {type(data).__name__}; parse reads text."
             ) from None
-        if len(raw) != _STRUCT.size:
+        if len(raw) != parsing.STRUCT.size:
             raise InputError(
-                f"A TCubeTiling is {_STRUCT.size} bytes ({len(FIELDS)} int32s), but this is {len(raw):,}."
+                f"A TCubeTiling is {parsing.STRUCT.size} bytes ({len(FIELDS)} int32s), but this is {len(raw):,}."
             )
-        return cls(**dict(zip(FIELDS, _STRUCT.unpack(raw), strict=True)))
+        return cls(**dict(zip(FIELDS, parsing.STRUCT.unpack(raw), strict=True)))
 
     @classmethod
     def parse(cls, text: str | bytes) -> "TCubeTiling":
         """The tiling in JSON, a vendor print-out or log, C++ source, `key=value` lines or its 200 bytes."""
-        if isinstance(text, bytes | bytearray) and len(text) == _STRUCT.size and b"\0\0\0" in text:
-            return cls.from_bytes(text)
-        given, derived = parsing.read_fields(text)
-        tiling = cls(**given, **derived)
-        tiling.derived = tuple(name for name in FIELDS if name in derived)
-        return tiling
+        found = cls.parse_all(text)
+        if len(found) > 1:
+            raise InputError(parsing.several([tiling.to_dict() for tiling in found]))
+        return found[0]
+
+    @classmethod
+    def parse_all(cls, text: str | bytes) -> list["TCubeTiling"]:
+        """Each different tiling in what `parse` reads, in order of first appearance. There is at least one."""
+        found = []
+        for given, derived in parsing.read_tilings(text):
+            found.append(cls(**given, **derived))
+            found[-1].derived = tuple(name for name in FIELDS if name in derived)
+        return found
 
     def _set_all(self, fields: dict[str, Any]) -> None:
         for name, value in fields.items():

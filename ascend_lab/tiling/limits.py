@@ -31,6 +31,8 @@ class Limits:
     """0 or 1 fixes that order, and keeps it plain: one block column or row at a time."""
     c_to_ub: bool = False
     """Each base block of C goes to UB. It must fit; prefer every core, no tails and a plain order."""
+    fill_cores: bool = False
+    """Use nearly all the cores asked for, where each can get a block, even if fewer would be faster."""
 
     def __post_init__(self) -> None:
         for name in ("share", "min_share", "max_share", "share_multiple", "min_base", "max_base"):

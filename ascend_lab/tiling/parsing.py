@@ -2,98 +2,188 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import compress
+import struct
+from collections.abc import Iterable, Iterator
+from itertools import chain, compress
 from typing import Any
 
-from .. import hardware
+from .. import hardware, textfiles
 from ..errors import InputError
 from ..hardware.dtypes import float16
-from ..hardware.units import MIB, ceil_div, size_text
-from ..textfiles import decoded
+from ..hardware.units import ceil_div, size_text
 from .fields import FIELDS, loose_name
 from .integers import int32
 
 JSON_VERSION = 1
-MAX_TEXT = 64 * MIB
+MAX_NESTING = 64
+MAX_TILINGS = 256
 MAX_LISTED = 8
+STRUCT = struct.Struct(f"<{len(FIELDS)}i")
 
 Fields = dict[str, int]
 
 _SHAPE = ("M", "N", "Ka", "Kb")
 _REQUIRED = ("M", "N", "Ka", "baseM", "baseN", "baseK")
+_TOO_DEEP = f"This JSON is nested too deeply, past {MAX_NESTING} levels; pass only the part with the tiling."
+_PLAIN = str.maketrans("“”‘’−、。", "\"\"''-,.", "\u200b\ufeff")
 _BOOLEANS = {"true": 1, "false": 0}
-_INTEGER = re.compile(r"([+-]?)(?:0x([0-9a-f]{1,32})|(\d{1,32})(?:\.0*)?)[ul]{0,3}")
+# 8.000 is left out, since it is eight thousand in much of the world.
+_INTEGER = re.compile(r"([+-]?)(?:0x([0-9a-f]{1,32})|(\d{1,32})(?!\.000$)(?:\.0*)?)[ul]{0,3}")
 # The value is only looked at, because in "MatmulTiling: baseM = 16" it starts the next entry.
 _ENTRY = re.compile(
     r"""(?<!\w)(?:set_?(?P<setter>\w{1,24})[ \t]*\(|(?P<name>\w{1,24})["']?[ \t]*(?:=(?!=)|:(?!:)))
     (?=[ \t]*["']?(?P<value>[+-]?\w[\w.]{0,63})
-    (?P<more>[ \t]*(?:[*/+(]|<<|>>|-)[ \t]*[\w(]|,\d{3}(?!\w))?)""",
+    (?P<more>[ \t]*(?:[*/+(]|<<|>>|-)[ \t]*[\w(]|[,' ]\d{3}(?![\w:.-]))?)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _POSITIONAL = re.compile(r"(?:TCubeTiling[ \t]*\w{0,64}\s{0,9}=?\s{0,9}|\A\s*+)\{([^{}=:]{1,8000})\}")
 _COMMENT = re.compile(r"/\*(?:[^*]{1,2000}+|\*(?!/)){0,200}+\*/|(?<![:\w/])//[^\n]*|^[ \t]*#[^\n]*", re.M)
-_TABLE_ROW = re.compile(r"""^[ \t|"]*+(\w{1,24})[ \t,;|"]++(-?\d{1,32})[ \t,;|"]*+$""", re.MULTILINE)
+_TABLE_ROW = re.compile(
+    r"""^[ \t,;|"]*+(\w{1,24})[ \t,;|"]++([+-]?\d[\dxa-f.,' ]{0,40}+|true|false)[ \t,;|"]*+$""",
+    re.MULTILINE | re.IGNORECASE,
+)
+_HEADER = re.compile(r"""base[_ ]?[mn][ "]*+[,;|\t][ "]*+[a-z]""", re.IGNORECASE)
+_HEADER_WITHIN = 1 << 14
+_VERSION = re.compile(r'"version"\s{0,9}:\s{0,9}(\d{1,9})\s{0,9},\s{0,99}"tiling"')
 _LABELLED = re.compile(r"tiling\w{0,16}(?:\.|->|:)[ \t]*\Z", re.IGNORECASE)
 
 
-def read_fields(source: str | bytes) -> tuple[Fields, Fields]:
-    """The fields that the text gives, and those derived from them, both by their C++ names."""
-    text = _decoded(source)
-    found = [fields for fields in _tilings_in(text) if fields.keys() - {*_SHAPE, "K"}]
-    distinct = list({frozenset(fields.items()): fields for fields in found}.values())
-    if not distinct:
-        raise InputError("This text holds no tiling: it needs fields such as baseM = 128, or their JSON.")
-    if len(distinct) > 1:
-        listed = "; ".join(f"({i}) {_summary(fields)}" for i, fields in enumerate(distinct[:MAX_LISTED], 1))
-        rest = "; and more" if len(distinct) > MAX_LISTED else ""
-        raise InputError(
-            f"This text holds {len(distinct)} tilings, so pass only the one you want: {listed}{rest}."
-        )
-    given = distinct[0]
-    if "K" in given:
-        k = given.pop("K")
-        given = {"Ka": k, "Kb": k} | given
-    return given, _derive(given, from_library="MatmulTiling:" in text)
-
-
-def _decoded(source: str | bytes) -> str:
+def read_tilings(source: str | bytes) -> list[tuple[Fields, Fields]]:
+    """For each different tiling, the fields that are given and those derived from them, by their C++ names."""
     if not isinstance(source, str | bytes | bytearray):
         raise InputError(f"parse takes text or bytes, not {type(source).__name__}; read a file first.")
-    if len(source) > MAX_TEXT:
+    if len(source) > textfiles.MAX_BYTES:
         raise InputError(
-            f"This text is longer than {size_text(MAX_TEXT)}; pass only the part with the tiling."
+            f"This text is longer than {size_text(textfiles.MAX_BYTES)}; pass only the part with the tiling."
         )
-    return decoded(source)
+    if not isinstance(source, str) and _is_binary(source):
+        return [(fields, {}) for fields in _distinct(_unpacked(source))]
+    text = textfiles.decoded(source).rstrip("\x1a\0").translate(_PLAIN)
+    distinct = _distinct(fields for fields in _tilings_in(text) if fields.keys() - {*_SHAPE, "K"})
+    if not distinct:
+        raise InputError("This text holds no tiling: it needs fields such as baseM = 128, or their JSON.")
+    from_library = "matmultiling:" in text.lower()
+    found = []
+    for number, given in enumerate(distinct, 1):
+        if "K" in given:
+            k = given.pop("K")
+            given = {"Ka": k, "Kb": k} | given
+        title = f"Tiling {number} of the {len(distinct)} here" if len(distinct) > 1 else "This tiling"
+        found.append((given, _derive(given, title, from_library)))
+    return found
 
 
-def _tilings_in(text: str) -> list[Fields]:
+def several(found: list[Fields]) -> str:
+    """The refusal for text that was meant to hold one tiling."""
+    listed = "; ".join(f"({i}) {_summary(fields)}" for i, fields in enumerate(found[:MAX_LISTED], 1))
+    rest = "; and more" if len(found) > MAX_LISTED else ""
+    return f"This text holds {len(found)} tilings, so pass only the one you want, or call parse_all: {listed}{rest}."
+
+
+def _distinct(found: Iterable[Fields]) -> list[Fields]:
+    distinct: dict[frozenset[tuple[str, int]], Fields] = {}
+    for fields in found:
+        distinct.setdefault(frozenset(fields.items()), fields)
+        if len(distinct) > MAX_TILINGS:
+            raise InputError(f"This holds more than {MAX_TILINGS} different tilings; pass a part of it.")
+    return list(distinct.values())
+
+
+def _is_binary(raw: bytes) -> bool:
+    # Half of the bytes of UTF-16 text may be zero, but not three in a row. Small int32s have three each.
+    return b"\0\0\0" in raw and (len(raw) == STRUCT.size or raw.count(0) > 0.55 * len(raw))
+
+
+def _unpacked(raw: bytes) -> Iterator[Fields]:
+    if len(raw) % STRUCT.size:
+        raise InputError(
+            f"This is {len(raw):,} bytes of binary data, but a TCubeTiling is {STRUCT.size}; if it is part of "
+            f"a larger struct, cut out its {STRUCT.size} bytes."
+        )
+    return (dict(zip(FIELDS, values, strict=True)) for values in STRUCT.iter_unpack(raw))
+
+
+def _tilings_in(text: str) -> Iterable[Fields]:
+    for match in _VERSION.finditer(text):
+        _check_version(int(match[1]))
     try:
-        documents = [json.loads(text)]
+        document = json.loads(text, object_pairs_hook=_json_object)
     except RecursionError:
-        raise InputError("This JSON is nested too deeply to hold a tiling.") from None
+        raise InputError(_TOO_DEEP) from None
     except ValueError:
-        text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
-        return [*_positional(text), *_named(_TABLE_ROW.sub(r"\1=\2", text))]
-    return list(_in_json(documents))
+        plain = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+        found = _distinct(chain(_positional(plain), _named(_TABLE_ROW.sub(_as_entry, plain))))
+        is_table = not any("baseM" in fields for fields in found) and _HEADER.search(text, 0, _HEADER_WITHIN)
+        return _rows(text) if is_table else found
+    return _in_json(document, 0)
 
 
-def _in_json(pending: list[Any]) -> Iterator[Fields]:
-    for node in pending:
-        if isinstance(node, list):
-            pending.extend(node)
-        elif isinstance(node, dict):
-            version = node.get("version", JSON_VERSION)
-            if "tiling" in node and isinstance(version, int) and version > JSON_VERSION:
-                raise InputError(
-                    f"This tiling was saved in format version {version}, and this Ascend Lab reads up to "
-                    f"version {JSON_VERSION}; update Ascend Lab."
-                )
-            fields = {field: value for key, value in node.items() if (field := _field(key))}
-            if fields.keys() - {*_SHAPE, "K"}:
-                yield {field: _number(field, str(value)) for field, value in fields.items()}
-            else:
-                pending.extend(node.values())
+def _check_version(version: Any) -> None:
+    if isinstance(version, int | float) and version > JSON_VERSION:
+        raise InputError(
+            f"This tiling was saved in format version {version}, and this Ascend Lab reads up to "
+            f"version {JSON_VERSION}; update Ascend Lab."
+        )
+
+
+def _json_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Keeps a key that comes twice, with its place after a space, so that neither value is lost."""
+    found: dict[str, Any] = {}
+    for i, (key, value) in enumerate(pairs):
+        found[f"{key} {i}" if key in found else key] = value
+    return found
+
+
+def _in_json(node: Any, depth: int) -> Iterator[Fields]:
+    if not isinstance(node, list | dict):
+        return
+    if depth >= MAX_NESTING:
+        raise InputError(_TOO_DEEP)
+    if isinstance(node, dict):
+        if "tiling" in node:
+            _check_version(node.get("version"))
+        entries = [
+            (field, value) for key, value in node.items() if (field := _field(key.strip().partition(" ")[0]))
+        ]
+        if {field for field, _ in entries} - {*_SHAPE, "K"}:
+            yield _once_each(entries)
+            return
+    for child in node.values() if isinstance(node, dict) else node:
+        yield from _in_json(child, depth + 1)
+
+
+def _once_each(entries: list[tuple[str, Any]]) -> Fields:
+    fields: Fields = {}
+    for field, value in entries:
+        if value is not None:
+            number = _number(field, "[...]" if isinstance(value, list | dict) else str(value))
+            if fields.setdefault(field, number) != number:
+                raise InputError(f"{field} is given twice, as {fields[field]} and as {number}; keep one.")
+    return fields
+
+
+def _rows(text: str) -> Iterator[Fields]:
+    """A table with a column for each field and a row for each tiling."""
+    for row in textfiles.parse_table(text, "This table", ("baseM", "baseN", "baseK")):
+        try:
+            fields = {
+                name: int32(name, row.integer(name))
+                for name in (*FIELDS, "K")
+                if name != "isBias" and row.has(name)
+            }
+            yield fields | {"isBias": int(row.flag("isBias") or row.flag("bias"))}
+        except InputError as error:
+            raise InputError(f"Line {row.line}: {error}") from None
+
+
+def _as_entry(row: re.Match[str]) -> str:
+    """A row of a two-column table as `name=value`. A spreadsheet may have grouped its digits."""
+    name, value = row[1], row[2].strip(' \t,;|"')
+    if not _field(name):
+        return row[0]
+    if not _INTEGER.fullmatch(value.lower()) and value[:1].isdigit():
+        return f"{name}={textfiles.Row(0, {name.replace('_', '').lower(): value}).integer(name)}"
+    return f"{name}={value}"
 
 
 def _positional(text: str) -> Iterator[Fields]:
@@ -145,12 +235,12 @@ def _summary(fields: Fields) -> str:
     return " ".join(f"{name}={fields[name]}" for name in shown)
 
 
-def _derive(given: Fields, from_library: bool) -> Fields:
+def _derive(given: Fields, title: str, from_library: bool) -> Fields:
     known = dict(given)
     if k := known.get("Kb") or known.get("singleCoreK"):
         known.setdefault("Ka", k)
     if missing := [name for name in _REQUIRED if name not in known]:
-        raise InputError(f"This tiling lacks {', '.join(missing)}, which cannot be derived from the rest.")
+        raise InputError(f"{title} lacks {', '.join(missing)}, which cannot be derived from the rest.")
     for name, whole in (("Kb", "Ka"), ("singleCoreM", "M"), ("singleCoreN", "N"), ("singleCoreK", "Ka")):
         known.setdefault(name, known[whole])
 
@@ -171,4 +261,4 @@ def _derive(given: Fields, from_library: bool) -> Fields:
         fits_twice = 2 * float16.nbytes(known[side] * known["baseK"]) <= memory[buffer]
         known.setdefault(f"db{buffer}", 2 if from_library or fits_twice else 1)
     known.setdefault("dbL0C", 1)
-    return {name: value for name, value in known.items() if name not in given}
+    return {name: int32(name, value) for name, value in known.items() if name not in given}

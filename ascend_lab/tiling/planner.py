@@ -1,20 +1,20 @@
-"""`plan`: the best-scoring candidate, or the reason that there is none."""
+"""`plan`: the fastest tiling that the search finds, or the reason that there is none."""
 
 from dataclasses import replace
 from functools import lru_cache
-from math import inf
 
 from .. import hardware
 from ..hardware import Chip
 from ..hardware.chips import DEFAULT_CHIP
 from ..hardware.units import FRACTAL_LINES, round_up, size_text
-from .candidates import Block, Candidate, K, M, N, Request, Space, Split, Staging
+from .candidates import BLOCK, Candidate, K, M, N, Request
 from .cube_tiling import TCubeTiling
 from .integers import positive
 from .limits import ALL_FREE, FREE, Limits, Triple, triple
 from .problem import Problem
 from .rules import BrokenRule, TilingError, require_type, template_name, validate
-from .scoring import Scorer
+from .search import Search, Trial
+from .space import Space
 
 
 def plan(
@@ -31,33 +31,40 @@ def plan(
 
     `base` fixes baseM, baseN and baseK, where -1 leaves one free. `split_k` lets cores share K as well.
     """
+    return ranking(make_request(problem, chip, cores, base, template, split_k, limits))[0].candidate.tiling(
+        problem
+    )
+
+
+def make_request(
+    problem: Problem,
+    chip: str | Chip,
+    cores: int | None,
+    base: Triple,
+    template: str,
+    split_k: bool,
+    limits: Limits | None,
+) -> Request:
     limits = Limits() if limits is None else limits
     require_type("problem", problem, Problem)
     require_type("limits", limits, Limits)
     chip = hardware.chip(chip)
     cores = chip.cube_cores if cores is None else positive("cores", cores)
     base = ALL_FREE if base is None else triple("base", base)
-    return _search(Request(problem, chip, cores, base, template_name(template), bool(split_k), limits)).copy()
+    return Request(problem, chip, cores, base, template_name(template), bool(split_k), limits)
 
 
 @lru_cache(maxsize=512)
-def _search(request: Request) -> TCubeTiling:
-    request = replace(request, chip=_within_limits(request.chip, request.limits))
-    space = Space(request)
+def ranking(request: Request) -> tuple[Trial, ...]:
+    """The choice, then the fastest other tiling with other shares or another base block, if one was tried."""
+    space = Space(request, _within_limits(request.chip, request.limits))
     if obstacles := _obstacles(request, space):
         raise _refusal(obstacles)
-    scorer = Scorer(request)
-    best, best_score = None, (inf, inf)
-    for floor, split in sorted(((scorer.split_misfit(s), scorer.floor(s)), s) for s in space.splits()):
-        if floor >= best_score:
-            break
-        for candidate in space.within(split):
-            score = (scorer.misfit(candidate), scorer.cycles(candidate))
-            if score < best_score:
-                best, best_score = candidate, score
-    if best is None:
+    if not (trials := Search(space).ranking):
         raise _refusal([_no_split(request)])
-    return best.tiling(request.problem)
+    choice, *others = trials
+    rivals = [trial for trial in others if trial.candidate[:BLOCK] != choice.candidate[:BLOCK]] or others
+    return choice, *rivals[:1]
 
 
 def _within_limits(chip: Chip, limits: Limits) -> Chip:
@@ -72,7 +79,7 @@ def _within_limits(chip: Chip, limits: Limits) -> Chip:
 
 def _obstacles(request: Request, space: Space) -> list[BrokenRule]:
     """What rules out every tiling: the request itself, or a rule that even the smallest tiling breaks."""
-    problem, chip, limits = request.problem, request.chip, request.limits
+    problem, chip, limits = request.problem, space.chip, request.limits
     found = []
     if request.cores > chip.vector_cores:
         message = (
@@ -80,7 +87,7 @@ def _obstacles(request: Request, space: Space) -> list[BrokenRule]:
             f"cannot run {request.cores} shares; ask for at most {chip.vector_cores}."
         )
         found.append(BrokenRule("cores", message, ("usedCoreNum",)))
-    smallest = [space.smallest_base(axis) for axis in (M, N, K)]
+    smallest = space.smallest
     for axis, name in enumerate("MNK"):
         field, size, base = f"base{name}", space.sizes[axis], request.base[axis]
         padded = round_up(size, FRACTAL_LINES)
@@ -104,8 +111,7 @@ def _obstacles(request: Request, space: Space) -> list[BrokenRule]:
     m, n, k = (
         whole if fixed == FREE else fixed for whole, fixed in zip(space.sizes, limits.share, strict=True)
     )
-    one = Staging(1, 1, 1)
-    probe = Candidate(Split(m, n, k, 1), Block(smallest[M], smallest[N], smallest[K], 1, 1, 1), one, one, 0)
+    probe = Candidate(m, n, k, smallest[M], smallest[N], smallest[K])
     broken = validate(probe.tiling(problem), problem, chip, split_k=request.split_k)
     return found + [rule for rule in broken if rule.rule != "cores"]
 

@@ -1,15 +1,21 @@
 import json
 from contextlib import suppress
+from pathlib import Path
+from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ascend_lab.errors import InputError
-from ascend_lab.tiling import Problem, TCubeTiling, plan, validate
+from ascend_lab.tiling import Problem, TCubeTiling, validate
 from ascend_lab.tiling.fields import PYASC_NAMES
 
-TILING = plan(Problem(4096, 2048, 1024, "int8", bias=True), base=(128, 256, -1))
+TILING = TCubeTiling(
+    usedCoreNum=16, M=4096, N=2048, Ka=1024, Kb=1024, singleCoreM=1024, singleCoreN=512, singleCoreK=1024,
+    baseM=128, baseN=256, baseK=64, depthA1=8, depthB1=4, stepM=1, stepN=1, stepKa=4, stepKb=2, isBias=1,
+    dbL0A=2, dbL0B=2, dbL0C=1,
+)  # fmt: skip
 FIELDS = TILING.to_dict()
 
 
@@ -35,6 +41,9 @@ TEXTS = {
     "pyasc names": lines("{2}={1}", joint=" "),
     "table": "field,value\n" + lines("{},{}"),
     "full width": "切分\r\n" + lines("{}：{}", joint="，").upper(),
+    "spreadsheet": "My tiling;;\n\n" + lines('"{}";"{:,}";'),
+    "one row": "Tilings\n\n" + ";".join(FIELDS).upper() + "\n" + ";".join(f"{v},0" for v in FIELDS.values()),
+    "curly quotes": "{" + lines("“{}”：{}", joint="，") + "}",
     "repr": repr(TILING),
     "log": log(),
     "one tiling logged twice": log() + "\n" + log(),
@@ -75,6 +84,15 @@ def test_left_out_fields_are_derived_and_named():
         (log() + "\n" + log(FIELDS | {"M": 77}), r"2 tilings.*M=4096.*M=77"),
         (json.dumps([FIELDS, FIELDS | {"M": 77}]), "2 tilings"),
         (json.dumps({"version": 2, "tiling": FIELDS}), "version 2"),
+        ('saved:\n{"version": 3,\n "tiling": {"baseM": 16}}', "version 3"),
+        ("baseM = 8.000", "plain whole number"),
+        ("baseM = 1 024", "plain whole number"),
+        ('{"baseM": 16, "baseM": 32}', "given twice"),
+        ('{"baseM": [[16]]}', "plain whole number"),
+        (log() + "\nMatmulTiling: baseM = 32", "Tiling 2 of the 2 here lacks"),
+        (TILING.to_bytes() + bytes(8), "208 bytes of binary"),
+        (json.dumps([FIELDS | {"M": m} for m in range(300)]), "more than 256"),
+        ("[" * 65 + "]" * 65, "past 64 levels"),
         ("[" * 100_000, "nested too deeply"),
         (None, "takes text"),
     ],
@@ -91,3 +109,74 @@ def test_bad_text_is_named(text, words):
 def test_damaged_text_gives_a_tiling_or_our_error(text, start, length, insert):
     with suppress(InputError):
         assert len(TCubeTiling.parse(text[:start] + insert + text[start + length :]).to_bytes()) == 200
+
+
+def test_several_tilings_are_listed_apart():
+    other = TILING.replace(M=77, singleCoreM=77, singleCoreN=2048, usedCoreNum=1)
+    texts = (
+        log() + "\nnext\n" + log(other.to_dict()) + "\n" + log(),
+        json.dumps({"runs": [FIELDS, other.to_dict()]}),
+        "\n".join(",".join(map(str, row)) for row in (FIELDS, FIELDS.values(), other.to_dict().values())),
+        TILING.to_bytes() + other.to_bytes(),
+    )
+    for text in texts:
+        assert TCubeTiling.parse_all(text) == [TILING, other]
+
+
+def test_a_file_of_version_1_keeps_opening():
+    saved = (Path(__file__).parent / "samples" / "tiling-v1.json").read_bytes()
+    tiling = TCubeTiling.parse(saved)
+    assert (tiling.M, tiling.singleCoreN, tiling.baseN, tiling.stepKa, tiling.derived) == (
+        8192,
+        1536,
+        256,
+        8,
+        (),
+    )
+    assert validate(tiling, Problem(8192, 8192, 8192), template="mdl") == []
+
+
+def test_text_past_the_size_limit_is_refused():
+    with pytest.raises(InputError, match="64 MiB"):
+        TCubeTiling.parse(bytes((64 << 20) + 1))
+
+
+def damaged(random):
+    """One of the forms in some encoding, with bytes cut, repeated, changed and put in."""
+    encoding = random.choice(["utf-8", "utf-8", "utf-8", "utf-16", "gb18030"])
+    raw = bytearray(random.choice([TILING.to_bytes(), *(text.encode(encoding) for text in TEXTS.values())]))
+    words = [
+        b"0",
+        b"-1",
+        b"2147483647",
+        b"9" * 40,
+        b"{",
+        b"}",
+        b"[",
+        b'"',
+        b"\n",
+        b",",
+        b"=",
+        b".",
+        b"\0",
+        b"1e999",
+    ]
+    for _ in range(random.randrange(1, 5)):
+        start = random.randrange(len(raw) + 1)
+        insert = random.choice(
+            [*words, random.randbytes(3), raw[random.randrange(len(raw) + 1) :][:200], b""]
+        )
+        raw[start : start + random.choice([0, 1, 1, len(insert), 30, 3000])] = insert
+    return bytes(raw)
+
+
+def test_any_bytes_give_tilings_or_our_error():
+    random, read = Random(0), 0
+    for i in range(1200):
+        with suppress(InputError):
+            found = TCubeTiling.parse_all(
+                damaged(random) if i % 8 else random.randbytes(random.choice([7, 200]))
+            )
+            assert all(TCubeTiling.from_bytes(tiling.to_bytes()) == tiling for tiling in found)
+            read += 1
+    assert 100 < read < 1100

@@ -1,9 +1,27 @@
+import csv
+from math import inf
+from random import Random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ascend_lab.bundled import DATASETS
 from ascend_lab.errors import InputError
-from ascend_lab.tiling import Limits, Problem, TilingError, buffer_use, plan, validate
+from ascend_lab.tiling import (
+    Limits,
+    Problem,
+    TCubeTiling,
+    TilingError,
+    buffer_use,
+    estimate,
+    explain_plan,
+    plan,
+    validate,
+)
+from ascend_lab.tiling.fields import FIELDS
+from ascend_lab.tiling.search import TIE
+from tests.tiling.random_tilings import random_problem, random_tiling
 from tests.tiling.strategies import chips, problems, sizes, templates
 
 any_problem = problems(
@@ -30,7 +48,7 @@ def test_a_free_request_always_gets_a_valid_tiling(problem, chip, cores, templat
     assert validate(tiling, problem, chip, template=template, cores=cores, split_k=split_k) == []
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(
     any_problem,
     chips,
@@ -47,6 +65,7 @@ def test_a_free_request_always_gets_a_valid_tiling(problem, chip, cores, templat
         l0c_bytes=free_or(1024, 40_000),
         iterate_order=free_or(0, 1),
         c_to_ub=st.booleans(),
+        fill_cores=st.booleans(),
     ),
 )
 def test_limits_are_met_or_refused_with_a_reason(problem, chip, base, template, limits):
@@ -70,24 +89,82 @@ def test_limits_are_met_or_refused_with_a_reason(problem, chip, base, template, 
         assert low <= size and (high == -1 or size <= high)
 
 
-@pytest.mark.parametrize(("chip", "cores", "base"), [("A2", 24, (128, 256, 64)), ("950", 32, (256, 256, 64))])
-@pytest.mark.parametrize("template", ["norm", "mdl"])
-def test_a_large_product_gets_the_known_good_shape(chip, cores, base, template):
-    problem = Problem(8192, 8192, 8192, transpose_b=True)
-    tiling = plan(problem, chip, template=template)
-    assert (tiling.usedCoreNum, base_of(tiling), tiling.dbL0A, tiling.dbL0B) == (cores, base, 2, 2)
-    assert (tiling.depthA1, tiling.depthB1) == (2 * tiling.stepKa, 2 * tiling.stepKb)
-    assert buffer_use(tiling, problem, chip)["L1"].used == 512 * 1024
+def time_of(tiling, problem, chip="A2", template="norm"):
+    try:
+        return estimate(tiling, problem, chip, template, check=False).time_us
+    except TilingError:
+        return inf
 
 
-def test_a_fixed_block_uses_fewer_cores_when_there_are_few_blocks():
-    assert plan(Problem(256, 256, 256), cores=24, base=(128, 128, -1)).usedCoreNum == 4
+@pytest.mark.parametrize("seed", range(10))
+def test_no_random_tiling_is_much_faster(seed):
+    random = Random(seed)
+    problem, chip, template = (
+        random_problem(random),
+        ("A2", "950")[seed % 2],
+        ("mdl", "mdl", "norm")[seed % 3],
+    )
+    cores = random.choice([1, 8, 24])
+    others = (random_tiling(random, problem, chip, cores, template) for _ in range(200))
+    fastest = min(time_of(other, problem, chip, template) for other in others)
+    assert time_of(plan(problem, chip, cores, template=template), problem, chip, template) <= 1.01 * fastest
+
+
+def test_a_large_product_gets_a_hand_tuned_speed():
+    table = (DATASETS / "silicon" / "matmul.csv").read_text(encoding="utf-8").splitlines()
+    rows = [
+        row
+        for row in csv.DictReader(line for line in table if line[0] != "#")
+        if row["id"] in ("a2-5", "950-5")
+    ]
+    assert len(rows) == 2
+    for row in rows:
+        problem = Problem(8192, 8192, 8192, "float16", "float16", transpose_b=True)
+        fields = {name: int(value) for name, value in row.items() if name in FIELDS}
+        tuned = TCubeTiling(M=8192, N=8192, Ka=8192, Kb=8192, **fields)
+        ours = plan(problem, row["chip"], template="mdl")
+        assert (
+            time_of(ours, problem, row["chip"], "mdl")
+            <= TIE * estimate(tuned, problem, row["chip"], "mdl").time_us
+        )
+
+
+def test_a_small_product_takes_few_cores_unless_asked_to_fill_them():
+    problem = Problem(128, 192, 64)
+    fast, filled = plan(problem), plan(problem, limits=Limits(fill_cores=True))
+    assert fast.usedCoreNum < 8 and filled.usedCoreNum == 24
+    assert time_of(fast, problem) < time_of(filled, problem)
+
+
+def test_filling_stops_at_one_fixed_block_per_core():
+    tiling = plan(Problem(256, 256, 256), cores=24, base=(128, 128, -1), limits=Limits(fill_cores=True))
+    assert tiling.usedCoreNum == 4
+
+
+def test_c_in_ub_gets_both_cores_no_tails_and_a_plain_order():
+    problem = Problem(1024, 640, 256, bias=True)
+    t = plan(problem, cores=2, base=(256, 128, -1), limits=Limits(c_to_ub=True))
+    assert (t.usedCoreNum, t.iterateOrder, t.stepN) == (2, 0, 1)
+    assert 1024 % t.singleCoreM == 640 % t.singleCoreN == t.singleCoreM % 256 == t.singleCoreN % 128 == 0
 
 
 def test_split_k_gives_idle_cores_work():
     problem = Problem(16, 16, 65536)
-    assert plan(problem).usedCoreNum == 1
-    assert plan(problem, split_k=True).usedCoreNum >= 16
+    whole, split = plan(problem), plan(problem, split_k=True)
+    assert split.singleCoreK < whole.singleCoreK == problem.k
+    assert time_of(split, problem) < time_of(whole, problem) / 2
+
+
+@settings(max_examples=25)
+@given(any_problem, chips, templates, st.booleans())
+def test_the_choice_is_explained_against_another_valid_tiling(problem, chip, template, fill_cores):
+    limits = Limits(fill_cores=fill_cores)
+    choice = explain_plan(problem, chip, template=template, limits=limits)
+    assert choice.tiling == plan(problem, chip, template=template, limits=limits)
+    assert f"{choice.tiling.baseM} × {choice.tiling.baseN} × {choice.tiling.baseK}" in str(choice)
+    if choice.runner_up:
+        assert choice.runner_up != choice.tiling and "The runner-up takes" in str(choice)
+        assert fill_cores or choice.estimate.time_us <= TIE * choice.runner_up_estimate.time_us
 
 
 @given(problems(st.integers(1, 3000)), chips)

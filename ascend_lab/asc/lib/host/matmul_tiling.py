@@ -298,6 +298,7 @@ class MatmulApiTilingBase(CppSpelling):
             min_base=self._where_free(self._limits.min_base),
             max_base=self._where_free(self._limits.max_base),
             c_to_ub=self._c.in_ub,
+            fill_cores=True,
             l1_bytes=self._l1_room(problem),
         )
         cores = 1 if "BatchNum" in self._batch_fields else self._cores

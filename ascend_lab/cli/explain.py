@@ -1,0 +1,58 @@
+"""`ascend-lab explain`: the broken rules, the bottleneck and a better tiling for each tiling in a file."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import textfiles, tiling
+from ..hardware.chips import DEFAULT_CHIP
+
+JSON_VERSION = 1
+
+
+def explain(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE", help="A log, print-out, JSON, C++, table or binary; - for standard input."
+        ),
+    ],
+    chip: Annotated[
+        str | None, typer.Option(help=f"A chip's name, or A2, A3 or 950. [assumed: {DEFAULT_CHIP}]")
+    ] = None,
+    dtype: Annotated[str | None, typer.Option(help="Of A and B. [assumed: float16]")] = None,
+    out_dtype: Annotated[str | None, typer.Option(help="Of C. [assumed: float32, or int32 for int8]")] = None,
+    transpose_a: Annotated[bool | None, typer.Option(help="A is stored as K x M. [assumed: no]")] = None,
+    transpose_b: Annotated[bool | None, typer.Option(help="B is stored as N x K. [assumed: no]")] = None,
+    template: Annotated[str | None, typer.Option(help="norm or mdl. [assumed: norm]")] = None,
+    cores: Annotated[int | None, typer.Option(help="At most this many. [default: the whole chip]")] = None,
+    split_k: Annotated[
+        bool | None, typer.Option(help="Cores share K. [default: as the tiling suggests]")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a report.")] = False,
+) -> None:
+    """Check a tiling of your own, find its bottleneck, and suggest a better one."""
+    found = tiling.explain(
+        sys.stdin.buffer.read(textfiles.MAX_BYTES + 1) if str(file) == "-" else file,
+        chip,
+        dtype=dtype,
+        out_dtype=out_dtype,
+        transpose_a=transpose_a,
+        transpose_b=transpose_b,
+        template=template,
+        cores=cores,
+        split_k=split_k,
+    )
+    if as_json:
+        print(json.dumps({"version": JSON_VERSION, "tilings": [one.to_dict() for one in found]}, indent=2))
+    else:
+        titles = [f"Tiling {i} of {len(found)}\n" * (len(found) > 1) for i in range(1, len(found) + 1)]
+        print("\n\n".join(f"{title}{one}" for title, one in zip(titles, found, strict=True)))
+        if None in (chip, dtype, template):
+            print(
+                "\nIf an assumption is wrong, correct it with --chip, --dtype, --template and the like; see --help."
+            )
+    raise typer.Exit(1 if any(one.broken for one in found) else 0)

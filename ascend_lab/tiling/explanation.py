@@ -1,0 +1,182 @@
+"""`explain`: the broken rules, the bottleneck and a better tiling, for tilings that a user brings."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from textwrap import wrap
+from typing import Any
+
+from .. import hardware, textfiles
+from ..hardware import Chip
+from ..hardware.chips import DEFAULT_CHIP
+from ..hardware.units import ceil_div
+from .choice import changed_fields, difference, outline, time_text
+from .cube_tiling import TCubeTiling
+from .estimator import estimate
+from .fields import MEANINGS
+from .planner import plan
+from .prediction import Estimate
+from .problem import Problem
+from .rules import BrokenRule, TilingError, template_name, validate
+
+_WORTH_CHANGING = 1.01
+_MARGIN, _WIDTH = 12, 88
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """What we make of one tiling. It prints as a report; its times are modelled."""
+
+    tiling: TCubeTiling
+    problem: Problem
+    chip: Chip
+    template: str
+    assumed: tuple[str, ...]
+    """What a tiling does not hold and the caller did not say, as it was taken."""
+    broken: tuple[BrokenRule, ...] = ()
+    estimate: Estimate | None = None
+    """None if a rule is broken."""
+    better: TCubeTiling | None = None
+    """The planner's tiling, if it is over 1% faster or this one cannot run."""
+    better_estimate: Estimate | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values for JSON."""
+        parts = {name: getattr(self, name) for name in ("tiling", "estimate", "better", "better_estimate")}
+        return {
+            "chip": self.chip.name,
+            "template": self.template,
+            "problem": dict(vars(self.problem)),
+            "assumed": list(self.assumed),
+            "derived": list(self.tiling.derived),
+            "broken": [dict(vars(rule)) for rule in self.broken],
+        } | {name: part and part.to_dict() for name, part in parts.items()}
+
+    def __repr__(self) -> str:
+        t, p = self.tiling, self.problem
+        turned = "".join(
+            f", {name} transposed" for name, on in (("A", p.transpose_a), ("B", p.transpose_b)) if on
+        )
+        rest = [name for name in MEANINGS if name.startswith(("depth", "step", "db", "iterate"))]
+        sections = {
+            "Product": [
+                f"{t.M} × {t.N} × {t.Ka}{' with bias' * p.bias}, {p.dtype} to {p.out_dtype}{turned}, "
+                f"on {self.chip.name}, {self.template} template"
+            ],
+            "Assumed": ["; ".join(self.assumed)],
+            "Tiling": [outline(t), _settings(t, rest)],
+            "Derived": [f"{_settings(t, t.derived)} (the text leaves these out)"] if t.derived else [],
+            "Rules": [f"{rule.rule}: {rule.message}" for rule in self.broken] or ["all hold"],
+            **self._speed(),
+            "Better": self._advice(),
+        }
+        lines = []
+        for title, paragraphs in sections.items():
+            body = [
+                line for text in paragraphs if text for line in wrap(text, _WIDTH, subsequent_indent="  ")
+            ]
+            lines += [f"{'' if i else title:{_MARGIN}}{line}" for i, line in enumerate(body)]
+        return "\n".join(lines)
+
+    def _speed(self) -> dict[str, list[str]]:
+        if not (found := self.estimate):
+            return {}
+        pipes = ", ".join(f"{pipe} {share:.0%}" for pipe, share in found.pipe_share.items())
+        return {
+            "Time": [f"{time_text(found.time_us)} (modelled); pipes busy: {pipes}"],
+            "Bottleneck": [f"{found.bottleneck}. {found.limit}"],
+        }
+
+    def _advice(self) -> list[str]:
+        if not (self.better and self.better_estimate):
+            return ["The planner finds nothing that is over 1% faster."] if self.estimate else []
+        time = self.better_estimate.time_us
+        changes = changed_fields(self.tiling, self.better)
+        listed = ", ".join(f"{name}={new} (from {old})" for name, (old, new) in changes.items())
+        lines = [f"{time_text(time)} (modelled), with {outline(self.better)}", f"Set {listed}."]
+        if self.estimate:
+            why = difference(self.better, self.better_estimate, self.tiling, self.estimate)
+            lines.append(f"That is {self.estimate.time_us / time:.2f} times as fast. {why}")
+        return lines
+
+
+def _settings(tiling: TCubeTiling, fields: Iterable[str]) -> str:
+    return ", ".join(f"{name}={getattr(tiling, name)}" for name in fields)
+
+
+def explain(
+    source: str | bytes | PathLike[str] | TCubeTiling,
+    chip: str | Chip | None = None,
+    *,
+    dtype: Any = None,
+    out_dtype: Any = None,
+    transpose_a: bool | None = None,
+    transpose_b: bool | None = None,
+    template: str | None = None,
+    cores: int | None = None,
+    split_k: bool | None = None,
+) -> list[Explanation]:
+    """One explanation for each tiling in `source`: whatever `TCubeTiling.parse` reads, a `Path`, or a tiling.
+
+    The other arguments say what a tiling does not hold. Each that is left out is assumed, and listed as such.
+    """
+    if isinstance(source, PathLike):
+        source = textfiles.read_bytes(Path(source))
+    tilings = [source.copy()] if isinstance(source, TCubeTiling) else TCubeTiling.parse_all(source)
+    found = hardware.chip(DEFAULT_CHIP if chip is None else chip)
+    form = Problem(1, 1, 1, "float16" if dtype is None else dtype, out_dtype)
+    guesses = (
+        (chip, f"chip {found.name}"),
+        (dtype, f"dtype {form.dtype}"),
+        (out_dtype, f"output {form.out_dtype}"),
+        (transpose_a, "A not transposed"),
+        (transpose_b, "B not transposed"),
+        (template, "template norm"),
+    )
+    assumed = tuple(words for given, words in guesses if given is None)
+    template = template_name("norm" if template is None else template)
+    explanations = []
+    for t in tilings:
+        m, n, k = (max(int(size), 1) for size in (t.M, t.N, min(t.Ka, t.Kb)))
+        problem = Problem(
+            m, n, k, form.dtype, form.out_dtype, t.isBias == 1, bool(transpose_a), bool(transpose_b)
+        )
+        explanations.append(_judged(Explanation(t, problem, found, template, assumed), cores, split_k))
+    return explanations
+
+
+def _judged(it: Explanation, cores: int | None, split_k: bool | None) -> Explanation:
+    t, problem, chip, template, assumed = it.tiling, it.problem, it.chip, it.template, list(it.assumed)
+    has_shape = min(t.M, t.N, t.Ka, t.Kb) > 0
+    if has_shape and t.Ka != t.Kb:
+        assumed.append(f"K is {problem.k}, the smaller of Ka and Kb, and the other is a row stride")
+        t = t.replace(Ka=problem.k, Kb=problem.k)
+    if t.BatchNum > 0:
+        assumed.append("one product of the batch")
+    shares = (t.singleCoreM, t.singleCoreN, t.singleCoreK)
+    if min(shares) > 0 and (slices := ceil_div(problem.k, t.singleCoreK)) > 1 and split_k is not False:
+        with_slices = ceil_div(problem.m, t.singleCoreM) * ceil_div(problem.n, t.singleCoreN) * slices
+        if "usedCoreNum" in t.derived and with_slices <= chip.vector_cores:
+            derived, t = t.derived, t.replace(usedCoreNum=with_slices)
+            t.derived = derived
+        if split_k is None and (split_k := t.usedCoreNum == with_slices):
+            assumed.append("split-K, since singleCoreK is less than K")
+    broken = validate(t, problem, chip, template=template, cores=cores, split_k=bool(split_k))
+    ours = None
+    if not broken:
+        try:
+            ours = estimate(t, problem, chip, template)
+        except TilingError as refusal:
+            broken = refusal.rules or [BrokenRule("padding", str(refusal))]
+    it = replace(it, tiling=t, assumed=tuple(assumed), broken=tuple(broken), estimate=ours)
+    if not has_shape:
+        return it
+    try:
+        better = plan(problem, chip, cores, template=template, split_k=bool(split_k))
+    except TilingError:
+        return it
+    theirs = estimate(better, problem, chip, template)
+    if ours and ours.time_us <= theirs.time_us * _WORTH_CHANGING:
+        return it
+    return replace(it, better=better, better_estimate=theirs)
