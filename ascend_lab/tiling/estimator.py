@@ -1,5 +1,7 @@
 """The time of a tiling, without moving data."""
 
+from dataclasses import replace
+
 from .. import hardware
 from ..errors import InputError
 from ..hardware import Chip
@@ -46,6 +48,6 @@ def _check(tiling: TCubeTiling, problem: Problem, chip: Chip, template: str, m_p
     if m_passes > 1:
         part = ceil_div(problem.m, m_passes)
         tiling = tiling.replace(M=part) if problem.m == tiling.M else tiling
-        problem = Problem(**vars(problem) | {"m": part})
+        problem = replace(problem, m=part)
     if broken := validate(tiling, problem, chip, template=template, split_k=tiling.singleCoreK != problem.k):
         raise TilingError(" ".join(rule.message for rule in broken), broken)

@@ -37,18 +37,22 @@ def _stall(tiling: TCubeTiling, found: Symptoms) -> tuple[str, str, tuple[str, .
     """Pipes that wait for each other through a single buffer."""
     if found.bottleneck not in found.busy or found.busy[found.bottleneck] >= _BUSY:
         return None
+    busy, stalls = found.busy, []
+    # Each comes with the most that overlapping its two sides could save.
     if fields := found.refilled_singles:
         cause = "With a single buffer in L1, loading from GM and using the data take turns"
-        return cause, f"double {_listed(fields)}", fields
+        stalls.append((min(busy["MTE2"], 1 - busy["MTE2"]), cause, f"double {_listed(fields)}", fields))
     if (
         fields := tuple(name for name in ("dbL0A", "dbL0B") if getattr(tiling, name) == 1)
     ) and found.turns > 1:
         cause = "With a single buffer in L0, the cube and its loads take turns"
-        return cause, f"set {_listed(fields)} to 2, with a smaller baseK if need be", (*fields, "baseK")
-    if tiling.dbL0C == 1 and found.blocks > 1 and found.busy["FIX"] > (1 - _BUSY) / 2:
+        remedy = f"set {_listed(fields)} to 2, with a smaller baseK if need be"
+        stalls.append((min(busy["MTE1"], busy["M"]), cause, remedy, (*fields, "baseK")))
+    if tiling.dbL0C == 1 and found.blocks > 1:
         cause = "The cube waits while Fixpipe empties the only buffer in L0C"
-        return cause, "set dbL0C to 2, with a smaller baseM or baseN if need be", ("dbL0C", "baseM", "baseN")
-    return None
+        remedy = "set dbL0C to 2, with a smaller baseM or baseN if need be"
+        stalls.append((min(busy["FIX"], 1 - busy["FIX"]), cause, remedy, ("dbL0C", "baseM", "baseN")))
+    return max(stalls)[1:] if stalls and max(stalls)[0] > (1 - _BUSY) / 2 else None
 
 
 def _limit(found: Symptoms) -> tuple[str, str, tuple[str, ...]]:

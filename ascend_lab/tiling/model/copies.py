@@ -64,8 +64,8 @@ def copy_time(copy: Copy, chip: Chip, model: GmModel) -> CopyTime:
     readings = (slices, first), (slices * (copy.repeats - 1), again)
     in_step = sum(count * max(cycles.values()) for count, cycles in readings)
     alone = sum(count * max(cycles["S"], cycles["MTE2"]) for count, cycles in readings)
-    # While the shared bandwidth is the limit, the early cores use what the late ones leave.
-    end = max(in_step, stagger + alone) + constants.gm_latency
+    # The shared bandwidth is partly idle while too few cores have started, or too few are left.
+    end = max(in_step + stagger * alone / in_step, stagger + alone) + constants.gm_latency
     _, longest = max(readings, key=lambda it: it[0] * max(it[1].values()))
     return CopyTime(
         constants.launch_us + end / mhz, (end - stagger) / mhz, max(longest, key=longest.__getitem__)

@@ -56,10 +56,13 @@ class Turn(NamedTuple):
 class Pipeline:
     """Each `*_free` is when a pipe or buffer can next be used, and each `*_busy` a running total."""
 
+    _TIMES = (
+        "m_free", "scalar", "mte2_free", "mte1_free", "m_before", "fix_free", "a_free", "b_free", "c_free",
+        "bias_free", "table_free", "last_use",
+    )  # fmt: skip
     _RUNNING = (
-        "scalar", "mte2_free", "mte1_free", "m_free", "m_before", "fix_free", "a_free", "b_free", "c_free", "bias_free", "table_free",
-        "s_busy", "mte2_busy", "mte1_busy", "m_busy", "fix_busy", "shared_loads",
-        "shared_stores", "stretches", "last_use", "shared_until_last_use",
+        *_TIMES, "s_busy", "mte2_busy", "mte1_busy", "m_busy", "fix_busy", "shared_loads", "shared_stores",
+        "shared_until_last_use", "stretches",
     )  # fmt: skip
     _snapshot = attrgetter(*_RUNNING)
 
@@ -104,8 +107,12 @@ class Pipeline:
         for _ in range(window):
             body(*arguments)
         left = (count - 2 * window) / window
+        pace = self.m_free - settled[0]
         for name, then, now in zip(self._RUNNING, settled, self._snapshot(self), strict=True):
-            if now != then:
+            if window == 1 and now - then > pace and name in self._TIMES:
+                # Over a long body nothing outpaces the cube: this time was only catching up with it.
+                setattr(self, name, now + pace * left)
+            elif now != then:
                 setattr(self, name, now + (now - then) * left)
 
     def stretch(self, turns: float, turn: Turn, a: Supply, b: Supply, bias: Supply = IDLE) -> None:

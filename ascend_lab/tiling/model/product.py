@@ -51,9 +51,18 @@ class Product:
             column_step(problem.n, side_b.size, b.base),
         )
         issue = constants.static_issue_cycles if kernel.static_tiling else constants.library_issue_cycles
-        self._core = core = Pipeline(constants, issue, t.dbL0C == 1, kernel.unit_flag)
-        walk = Walk(core, arch, model, self._a, self._b, Output(c, self._c_misses, problem.bias), k)
-        walk.share(order, kernel.m_passes)
+
+        def walked(bias: bool) -> Pipeline:
+            core = Pipeline(constants, issue, t.dbL0C == 1, kernel.unit_flag)
+            Walk(core, arch, model, self._a, self._b, Output(c, self._c_misses, bias), k).share(
+                order, kernel.m_passes
+            )
+            return core
+
+        self._core = core = walked(problem.bias)
+        # With split-K, only the cores of the first slice add the bias.
+        self._later_slices = walked(False).end / core.end if problem.bias and k < problem.k else 1.0
+        self._slices = ceil_div(problem.k, k)
         self._busy = (core.s_busy, core.mte2_busy, core.mte1_busy, core.m_busy, core.fix_busy)
 
     def estimate(self) -> Estimate:
@@ -112,15 +121,16 @@ class Product:
         for work in self._traffic.kinds[1:]:
             scale = max([time * part for time, part in zip(self._busy, self._relative(work), strict=True)])
             lengths.append(latency + (end - latency) * scale / busiest)
-        kinds = self._traffic.cores
-        at_once = min(len(kinds), chip.cube_cores)
+        shares = [lengths[kind] for kind in self._traffic.cores]
+        first_slice, at_once = len(shares) // self._slices, min(len(shares), chip.cube_cores)
+        shares[first_slice:] = [length * self._later_slices for length in shares[first_slice:]]
         # Cores that start or stop together queue for their first load and their last store.
         (port, shared), store = core.first_loads, core.last_store
         crowd = max(shared * at_once - port, store.shared * at_once - store.port) / max(at_once - 1, 1)
         gap = max(constants.dispatch_us * chip.clock_mhz, crowd)
-        ends = [i * gap + lengths[kind] for i, kind in enumerate(kinds[:at_once])]
-        for i in range(at_once, len(kinds)):
-            ends[i % at_once] += lengths[kinds[i]]
+        ends = [i * gap + length for i, length in enumerate(shares[:at_once])]
+        for i in range(at_once, len(shares)):
+            ends[i % at_once] += shares[i]
         return max(ends)
 
     def _bandwidth_ends(self, all_cores: tuple[float, ...]) -> float:

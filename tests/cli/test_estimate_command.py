@@ -1,0 +1,85 @@
+import json
+
+import pytest
+
+from ascend_lab.bundled import DATASETS
+from ascend_lab.cli import main
+
+TABLE = "id,m,n,k,baseM,baseN,baseK,transpose_b\n小矩阵,1024,2048,512,128,256,64,1\nbig,4096,4096,512,64,64,64,0\n"
+
+
+@pytest.fixture
+def command(tmp_path, capsys):
+    def run(content, *options):
+        path = tmp_path / "configs.csv"
+        if content is not None:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        with pytest.raises(SystemExit) as stop:
+            main(["estimate", str(path), *options])
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize(("name", "count"), [("matmul", 14), ("copy", 22)])
+def test_either_kind_of_table_gives_an_entry_per_row_whatever_was_measured(command, name, count):
+    text = (DATASETS / "silicon" / f"{name}.csv").read_text(encoding="utf-8")
+    status, out, _ = command(text, "--json")
+    assert status == 0
+    assert len({entry["id"] for entry in json.loads(out) if entry["time_us"] > 0}) == count
+    assert command(text.replace("measured_", "guessed_"), "--json")[1] == out
+
+
+def test_without_json_it_prints_a_table(command):
+    header, first, _ = command(TABLE)[1].splitlines()
+    assert "modelled µs" in header
+    assert first.startswith("小")
+    assert first.endswith("MTE2")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TABLE.encode("utf-8-sig"),
+        TABLE.encode("utf-16"),
+        TABLE.encode("gbk"),
+        TABLE.replace("\n", "\r\n"),
+        TABLE.replace(",", ";").replace("1024", "1.024"),
+        TABLE.replace(",", "\t"),
+        TABLE.replace("1024", '"1,024"').replace("2048", "2048.0").replace(",1\n", ",TRUE\n"),
+        TABLE.replace("baseM", " Base M ").replace("id,m", "ID,M"),
+        "My tilings, by size\n\n" + TABLE + ",,,\n# the end\n",
+    ],
+)
+def test_a_table_is_read_as_people_save_it(command, content):
+    assert command(content, "--json") == command(TABLE, "--json")
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (None, "Cannot read"),
+        ("", "no columns named m, n, k"),
+        (b"PK\3\4", "save the sheet as CSV"),
+        (TABLE.replace("baseK", "depth"), "no column named baseK"),
+        (TABLE.replace("transpose_b", "base_k"), "more than one column"),
+        (TABLE.replace("1024", "1,024"), "line 2: there are 9 values for 8 columns"),
+        (TABLE.replace("1024", "10.5"), "line 2: m is '10.5'"),
+        (TABLE.replace("1024", ""), "line 2: m has no value"),
+        (TABLE.replace(",0\n", ",maybe\n"), "line 3: transpose_b is 'maybe'"),
+        (TABLE.replace("128,256", "512,256"), "line 2: L0A holds"),
+        ("dst,cores,rows,cols,tile_rows,tile_cols\nL1,48,64,64,16,16", "24 cube cores"),
+        ("dst,cores,rows,cols,tile_rows,tile_cols\nUB,1,4096,64,4096,64", "UB holds"),
+    ],
+)
+def test_a_bad_table_is_refused_in_one_line(command, content, words):
+    status, out, err = command(content)
+    assert (status, out) == (2, "")
+    assert words in err
+    assert err.count("\n") == 1
+
+
+def test_the_matmul_report_gives_a_modelled_time(capsys):
+    with pytest.raises(SystemExit):
+        main(["matmul", "64", "64", "64"])
+    assert "µs (modelled)" in capsys.readouterr().out

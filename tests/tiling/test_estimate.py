@@ -1,0 +1,135 @@
+import json
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+
+import ascend_lab as lab
+from ascend_lab.errors import InputError
+from ascend_lab.machine.regions import is_gm
+from ascend_lab.ops import random_operands
+from ascend_lab.tiling import Problem, TCubeTiling, TilingError, estimate, plan
+from ascend_lab.tiling.model.pipeline import Pipeline
+from tests.tiling.large_tilings import large_case
+from tests.tiling.strategies import valid_cases
+
+MIB = 2**20
+
+
+def both(case):
+    p = case.problem
+    layout = p.transpose_a, p.transpose_b, p.out_dtype
+    run = lab.matmul(*random_operands(p), case.chip, case.tiling, None, case.template, *layout)
+    return estimate(case.tiling, p, case.chip, case.template), run
+
+
+def cube(size=8192, **changes):
+    """The vendor's tuned tiling for an A2, with some changes."""
+    fields = {
+        "usedCoreNum": 24, "M": size, "N": size, "Ka": size, "Kb": size,
+        "singleCoreM": size // 4, "singleCoreN": size * 3 // 16, "singleCoreK": size,
+        "baseM": 128, "baseN": 256, "baseK": 64, "stepM": 1, "stepN": 1, "stepKa": 8, "stepKb": 4,
+        "depthA1": 16, "depthB1": 8, "dbL0A": 2, "dbL0B": 2, "dbL0C": 1,
+    }  # fmt: skip
+    return TCubeTiling(**fields | changes), Problem(size, size, size, "float16", "float16", transpose_b=True)
+
+
+@settings(max_examples=80, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(valid_cases())
+def test_the_estimate_is_within_a_tenth_of_the_clock(case):
+    found, run = both(case)
+    assert found.time_us == pytest.approx(run.time_us, rel=0.10)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_so_it_is_on_larger_products_and_it_counts_the_same_bytes(seed):
+    found, run = both(large_case(seed))
+    assert found.time_us == pytest.approx(run.time_us, rel=0.10)
+    assert found.pipe_us == pytest.approx(run.timing.pipe_us, abs=0.15 * run.time_us)
+    reads = (region for event in run.trace for region in event.instruction.reads if is_gm(region.space))
+    assert found.bytes_moved["L1"] == sum(region.nbytes for region in reads if region.space != "GM:bias")
+
+
+def test_its_work_does_not_grow_with_the_product(monkeypatch):
+    calls, stretch = [], Pipeline.stretch
+    monkeypatch.setattr(Pipeline, "stretch", lambda *given: calls.append(stretch(*given)))
+    estimate(*cube(8192), template="mdl")
+    first = len(calls)
+    estimate(*cube(32768), template="mdl")
+    assert 0 < len(calls) - first <= first
+
+
+def test_the_result_says_that_it_is_modelled_and_has_a_roofline():
+    found = estimate(*cube(), template="mdl")
+    assert "modelled" in repr(found)
+    assert found.peak_tflops == pytest.approx(24 * 1850e6 * 2 * 16**3 / 1e12)
+    assert 0.7 < found.tflops / found.peak_tflops < 1
+    assert all(0 < share <= 1 for share in found.pipe_share.values())
+    assert json.loads(json.dumps(found.to_dict()))["time_us"] == found.time_us
+
+
+def test_l2_holds_a_small_product_but_not_a_large_one():
+    assert estimate(*cube(2048), template="mdl").bytes_moved["GM"] == 16 * MIB
+    whole = estimate(*cube(), template="mdl").bytes_moved["GM"]
+    halves = estimate(*cube(singleCoreM=1024), template="mdl", m_passes=2).bytes_moved["GM"]
+    # In two passes, A and C cross once and B twice.
+    assert halves == 512 * MIB < whole
+
+
+@pytest.mark.parametrize(
+    ("changes", "bottleneck", "field"),
+    [
+        ({"stepKa": 1, "stepKb": 1, "depthA1": 1, "depthB1": 1}, "MTE2", "depthA1"),
+        ({"dbL0A": 1, "dbL0B": 1}, "MTE2", "dbL0A"),
+        ({"baseM": 32, "baseN": 32, "baseK": 32, "stepKb": 8, "depthB1": 16, "size": 1024}, "S", "baseK"),
+        ({"usedCoreNum": 1, "singleCoreM": 8192, "singleCoreN": 8192}, "MTE2", "singleCoreM"),
+        ({"size": 256}, "launch", "singleCoreM"),
+    ],
+)
+def test_it_names_the_limit_and_the_fields_that_help(changes, bottleneck, field):
+    found = estimate(*cube(**changes), template="mdl")
+    assert found.bottleneck == bottleneck
+    assert field in found.helpful_fields
+
+
+def test_a_matrix_times_a_few_rows_is_bound_by_gm():
+    problem = Problem(16, 16384, 16384, transpose_b=True)
+    found = estimate(plan(problem, template="mdl"), problem, template="mdl")
+    assert found.bottleneck == "GM"
+    assert found.time_us > 512 * MIB / 1.8e6
+
+
+@pytest.mark.parametrize("option", ["static_tiling", "unit_flag"])
+def test_each_option_saves_time_where_it_should(option):
+    case = cube(1024, baseM=32, baseN=32) if option == "static_tiling" else cube(dbL0A=1)
+    assert estimate(*case, template="mdl", **{option: True}).time_us < estimate(*case, template="mdl").time_us
+
+
+def test_bad_input_is_refused():
+    with pytest.raises(TilingError, match="L0A holds"):
+        estimate(*cube(baseK=512))
+    with pytest.raises(TilingError, match="usedCoreNum is 24"):
+        estimate(*cube(), m_passes=2)
+    with pytest.raises(InputError, match="m_passes"):
+        estimate(*cube(), m_passes=0)
+    with pytest.raises(InputError, match="must be a TCubeTiling"):
+        estimate(*reversed(cube()))
+
+
+@pytest.mark.parametrize("k", [16, 128, 2048])
+def test_carrying_a_loop_on_gives_what_stepping_it_would(monkeypatch, k):
+    changes = {
+        "M": 1024,
+        "N": 2048,
+        "Ka": k,
+        "Kb": k,
+        "singleCoreM": 1024,
+        "singleCoreN": 2048,
+        "singleCoreK": k,
+    }
+    tiling, _ = cube(usedCoreNum=1, baseN=128, baseK=32, depthA1=8, iterateOrder=1, **changes)
+    problem = Problem(1024, 2048, k, "float32")
+    quick = estimate(tiling, problem, template="mdl")
+    monkeypatch.setattr(
+        Pipeline, "repeat", lambda _, count, body, *given: [body(*given) for _ in range(count)]
+    )
+    assert quick.time_us == pytest.approx(estimate(tiling, problem, template="mdl").time_us, rel=0.03)
