@@ -23,7 +23,8 @@ _HEADINGS = {
 _HINT = Words("Hint {} of {}", "提示 {}/{}")
 _SOLUTION = Words("Show a solution", "查看参考答案")
 _CODE_STYLE = (
-    "margin: 6px 0; padding: 6px 8px; white-space: pre-wrap; background-color: rgba(128, 128, 128, 0.1)"
+    "margin: 6px 0; padding: 6px 8px; white-space: pre-wrap; word-break: normal; "
+    "background-color: rgba(128, 128, 128, 0.1)"
 )
 
 Output = tuple[dict[str, str], dict[str, Any]]

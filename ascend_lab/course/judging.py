@@ -129,4 +129,4 @@ def _explained(error: BaseException) -> str:
         if file.startswith("<ipython") or not file.startswith(_NOT_THE_LEARNERS)
     ]
     lines = [f"line {line}  {linecache.getline(file, line).strip()}" for file, line in theirs[-_MOST_LINES:]]
-    return "\n".join([*lines, "".join(traceback.format_exception_only(error)).strip()[:2000]])
+    return "\n".join([*lines, f"{type(error).__name__}: {error}".removesuffix(": ")[:2000]])

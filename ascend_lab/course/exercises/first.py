@@ -112,8 +112,8 @@ define(
     check=in_time(_with_base, [(256, 512, 256), (512, 256, 384)], slack=1.15),
     hints=[
         (
-            "Each block of A is loaded again for every block of C that needs it. Larger blocks mean fewer loads.",
-            "C 的每个块用到 A 的某个块时，都要重新加载它。块越大，加载次数越少。",
+            "Every block costs several instructions, which the row S must issue. Larger blocks need fewer.",
+            "每个块都需要好几条指令，它们都要由 S 这一行发射。块越大，指令越少。",
         ),
         (
             "L0C holds `baseM * baseN` sums of 4 bytes in 128 KiB. Try to fill half of it, or all.",
@@ -123,7 +123,7 @@ define(
     solution="base = (128, 128, 64)",
     wrong="base = (32, 32, 256)",
     why=(
-        "A larger block of C does more arithmetic for each byte that is loaded.",
-        "C 的块越大，每加载一个字节所做的计算就越多。",
+        "A larger block of C does more arithmetic for each instruction, and for each byte that is loaded.",
+        "C 的块越大，每条指令、每个加载的字节所完成的计算就越多。",
     ),
 )
