@@ -69,8 +69,9 @@ class Pipeline:
     def __init__(self, constants: Constants, issue: float, single_c: bool, unit_flag: bool) -> None:
         self._issue, self._single_c, self._unit_flag = issue, single_c, unit_flag
         self._gm_latency, self._load_latency = constants.gm_latency, constants.load_latency
-        # At first there is nothing in L1, L0 or L0C to hand back.
-        self.scalar = -(3 * _HAND_OVER + 1) * issue
+        # At first there is nothing in L1, L0 or L0C to hand back; those flags come at the end.
+        self._put_off = (3 * _HAND_OVER + 1) * issue
+        self.scalar = -self._put_off
         never = -constants.gm_latency - constants.load_latency - constants.mmad_latency
         self.mte2_free = self.mte1_free = self.m_free = self.m_before = self.fix_free = never
         self.a_free = self.b_free = self.c_free = self.bias_free = self.table_free = issue
@@ -86,7 +87,7 @@ class Pipeline:
 
     @property
     def end(self) -> float:
-        return max(self.fix_free + self._gm_latency, self.scalar, self.mte2_free)
+        return max(self.fix_free + self._gm_latency, self.scalar + self._put_off, self.mte2_free)
 
     def repeat(self, count: int, body: Callable[..., None], *arguments: Any) -> None:
         """Run `body` until it has settled, and carry every time on at the rate that it then has."""
