@@ -2,13 +2,19 @@
 
 from . import palette
 from .chip_copies import copy_on_both
+from .climbs import climb
 from .core_map import core_map
 from .findings import finding
 from .fractal_copy import copy
 from .fractal_layout import layout
+from .heat_maps import heat_map
 from .journey import follow
+from .library_call import blaslt, blaslt_memory
 from .orders import orders
+from .precision import error_and_time, number_formats
+from .rooflines import roofline
 from .scene import Scene, beside, stacked
+from .speeds import bytes_moved, pipe_loads, speed
 from .stepper import step
 from .tilings import tiling
 from .timelines import timeline
@@ -17,15 +23,25 @@ from .verdict import golden
 __all__ = [
     "Scene",
     "beside",
+    "blaslt",
+    "blaslt_memory",
+    "bytes_moved",
+    "climb",
     "copy",
     "copy_on_both",
     "core_map",
+    "error_and_time",
     "finding",
     "follow",
     "golden",
+    "heat_map",
     "layout",
+    "number_formats",
     "orders",
     "palette",
+    "pipe_loads",
+    "roofline",
+    "speed",
     "stacked",
     "step",
     "tiling",
