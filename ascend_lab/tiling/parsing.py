@@ -4,7 +4,7 @@ import json
 import re
 import struct
 from collections.abc import Iterable, Iterator
-from itertools import chain, compress
+from itertools import chain, compress, permutations
 from typing import Any
 
 from .. import hardware, textfiles
@@ -38,10 +38,12 @@ _ENTRY = re.compile(
 )
 _POSITIONAL = re.compile(r"(?:TCubeTiling[ \t]*\w{0,64}\s{0,9}=?\s{0,9}|\A\s*+)\{([^{}=:]{1,8000})\}")
 _COMMENT = re.compile(r"/\*(?:[^*]{1,2000}+|\*(?!/)){0,200}+\*/|(?<![:\w/])//[^\n]*|^[ \t]*#[^\n]*", re.M)
-_TABLE_ROW = re.compile(
-    r"""^[ \t,;|"]*+(\w{1,24})[ \t,;|"]++([+-]?\d[\dxa-f.,' ]{0,40}+|true|false)[ \t,;|"]*+$""",
-    re.MULTILINE | re.IGNORECASE,
-)
+_CELL = r"""[+-]?\d[\dxa-f.,'+ ]{0,40}(?<![, ])|true|false"""
+_GAP, _REMARK = r"""[ \t,;|"]""", r"""(?:[ "]*+[,;|\t][ \t,;|"]*+[^\d\n=:+-][^\n=:]*+|[ \t,;|"]*+)$"""
+_TABLE_ROWS = [
+    re.compile(f"^{_GAP}*+{first}(?P<gap>{_GAP}++){second}{_REMARK}", re.MULTILINE | re.IGNORECASE)
+    for first, second in permutations((r"(?P<name>[a-z]\w{0,23})", f"(?P<value>{_CELL})"))
+]
 _HEADER = re.compile(r"""base[_ ]?[mn][ "]*+[,;|\t][ "]*+[a-z]""", re.IGNORECASE)
 _HEADER_WITHIN = 1 << 14
 _VERSION = re.compile(r'"version"\s{0,9}:\s{0,9}(\d{1,9})\s{0,9},\s{0,99}"tiling"')
@@ -112,7 +114,9 @@ def _tilings_in(text: str) -> Iterable[Fields]:
         raise InputError(_TOO_DEEP) from None
     except ValueError:
         plain = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
-        found = _distinct(chain(_positional(plain), _named(_TABLE_ROW.sub(_as_entry, plain))))
+        for table_row in _TABLE_ROWS:
+            plain = table_row.sub(_as_entry, plain)
+        found = _distinct(chain(_positional(plain), _named(plain)))
         is_table = not any("baseM" in fields for fields in found) and _HEADER.search(text, 0, _HEADER_WITHIN)
         return _rows(text) if is_table else found
     return _in_json(document, 0)
@@ -165,6 +169,8 @@ def _once_each(entries: list[tuple[str, Any]]) -> Fields:
 def _rows(text: str) -> Iterator[Fields]:
     """A table with a column for each field and a row for each tiling."""
     for row in textfiles.parse_table(text, "This table", ("baseM", "baseN", "baseK")):
+        if not any(re.search(r"\d", row.text(name, "")) for name in _REQUIRED):
+            continue  # A row of units, a rule, or the end of a code fence.
         try:
             fields = {
                 name: int32(name, row.integer(name))
@@ -177,11 +183,18 @@ def _rows(text: str) -> Iterator[Fields]:
 
 
 def _as_entry(row: re.Match[str]) -> str:
-    """A row of a two-column table as `name=value`. A spreadsheet may have grouped its digits."""
-    name, value = row[1], row[2].strip(' \t,;|"')
+    """A row of a table of names and values as `name=value`. A spreadsheet may have grouped its digits."""
+    name, value, gap = row["name"], row["value"], row["gap"]
     if not _field(name):
         return row[0]
-    if not _INTEGER.fullmatch(value.lower()) and value[:1].isdigit():
+    if '"' not in gap and (gap.strip() or gap)[0] in value:
+        # Other lines of a log may start like this with an M or an N.
+        if len(name) == 1:
+            return row[0]
+        raise InputError(
+            f"{name} has several values, {value!r}; give each tiling a row, with a column per field."
+        )
+    if not _INTEGER.fullmatch(value.lower()) and value[0].isdigit():
         return f"{name}={textfiles.Row(0, {name.replace('_', '').lower(): value}).integer(name)}"
     return f"{name}={value}"
 

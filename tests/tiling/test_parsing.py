@@ -44,6 +44,11 @@ TEXTS = {
     "spreadsheet": "My tiling;;\n\n" + lines('"{}";"{:,}";'),
     "one row": "Tilings\n\n" + ";".join(FIELDS).upper() + "\n" + ";".join(f"{v},0" for v in FIELDS.values()),
     "curly quotes": "{" + lines("“{}”：{}", joint="，") + "}",
+    "table with remarks": "field,value,note\n" + lines("{},{},checked"),
+    "values first": "value\tfield\n" + lines("{1}\t{0}"),
+    "Markdown": "```\n"
+    + "\n".join(f"| {' | '.join(map(str, row))} |" for row in (FIELDS, ["---"] * 50, FIELDS.values()))
+    + "\n```",
     "repr": repr(TILING),
     "log": log(),
     "one tiling logged twice": log() + "\n" + log(),
@@ -85,6 +90,8 @@ def test_left_out_fields_are_derived_and_named():
         (json.dumps([FIELDS, FIELDS | {"M": 77}]), "2 tilings"),
         (json.dumps({"version": 2, "tiling": FIELDS}), "version 2"),
         ('saved:\n{"version": 3,\n "tiling": {"baseM": 16}}', "version 3"),
+        ("baseM,128,256", "several values"),
+        ("baseM;1.28E+02", "whole number"),
         ("baseM = 8.000", "plain whole number"),
         ("baseM = 1 024", "plain whole number"),
         ('{"baseM": 16, "baseM": 32}', "given twice"),
