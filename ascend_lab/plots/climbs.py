@@ -37,14 +37,14 @@ def climb(chip: str | Chip = DEFAULT_CHIP, steps: int | None = None) -> Scene:
     scene.text((x.start + x.end) / 2, bottom + 25, "time in ms, on a log scale", "muted", anchor="middle")
     for index, (config, measured) in enumerate(shown):
         top, modelled = 48 + _ROW * index, config.estimate().time_us
-        scene.text(0, top + 8, str(index + 1), "muted", bold=True)
+        scene.text(0, top + 8, f"{index + 1}.", "muted", bold=True)
         scene.paragraph(16, top, _LEFT - 26, _news(config, shown[index - 1][0] if index else None))
         scene.rect(_LEFT, top, x(measured) - _LEFT, 15, "accent")
         scene.rect(_LEFT, top + 18, max(x(modelled) - _LEFT, 1), 15, "M/15", "M", hatch="/")
         gain = f", {shown[index - 1][1] / measured:.2f}× faster" if index else ""
         scene.text(x(measured) + 6, top + 8, time_text(measured) + gain, bold=True)
         scene.text(
-            x(modelled) + 6, top + 26, f"{time_text(modelled)} ({modelled / measured - 1:+.0%})", "muted"
+            x(modelled) + 6, top + 26, f"{time_text(modelled)} ({modelled / measured - 1:+z.0%})", "muted"
         )
     credit = "Measurements: the matmul_high_performance example in Huawei's asc-devkit. Our model is fitted to them."
     scene.text(0, bottom + 48, credit, "muted", size=11)

@@ -49,7 +49,7 @@ def speed(
 
 def time_text(time_us: float) -> str:
     """A time to three or four figures, in the unit that suits it."""
-    value, unit = (time_us, "µs") if time_us < 1e4 else (time_us / 1e3, "ms")
+    value, unit = (time_us, "µs") if time_us < 1e3 else (time_us / 1e3, "ms")
     return f"{value:,.{2 if value < 10 else 1 if value < 1000 else 0}f} {unit}"
 
 
