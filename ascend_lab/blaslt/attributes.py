@@ -74,7 +74,7 @@ def real(name: str, value: Any) -> float:
             f"{name} is {'missing' if value is None else f'a {type(value).__name__}'}; pass a number."
         )
     try:
-        return float(value)  # type: ignore[arg-type]
+        return float(value)
     except OverflowError:
         raise invalid(f"{name} is too large for a float; pass a smaller number.") from None
 

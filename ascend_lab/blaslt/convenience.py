@@ -13,8 +13,9 @@ from ..errors import InputError
 from ..hardware import Chip, DType, dtypes
 from ..hardware.chips import DEFAULT_CHIP
 from ..hardware.formats import MxMatrix
-from ..hardware.units import MIB
+from ..hardware.units import MIB, size_text
 from ..machine.run import HostSteps
+from ..ops.operands import MAX_BYTES
 from . import descriptors as api
 from .algorithms import MatmulAlgo
 from .attributes import data_type, is_whole, member_of, whole
@@ -25,7 +26,7 @@ from .enums import MatrixLayoutAttribute as Layout
 from .execution import BlasLtRun, matmul
 from .handle import Handle, destroy
 from .heuristic import HeuristicResult, matmul_algo_get_heuristic
-from .product import Matrix, check_leading_dimension
+from .product import INTEGER_EPILOGUES, Matrix, check_leading_dimension
 from .staging import Storage, numbers, pack_scales
 
 _ALL = 256
@@ -97,7 +98,7 @@ def gemm(
         )
     kinds = {out, *(dtypes.dtype(x.dtype) for x in (arrays.get("c"), vector) if x is not None)}
     exact = is_whole(alpha) and is_whole(beta) and kinds == {dtypes.int32}
-    in_integers = inputs.is_int() and exact and epilogue in (1, 2, 4, 6)
+    in_integers = inputs.is_int() and exact and epilogue in INTEGER_EPILOGUES
 
     with own_device(hardware.chip(chip)) as flow:
         session = _Session(flow, stored)
@@ -113,7 +114,8 @@ def gemm(
         launched, algorithms = session.run(alpha, beta, workspace, algo)
         results = session.results(batched=any(array.ndim == 3 for array in arrays.values()))
         session.close()
-    return GemmRun(**vars(launched) | {"host_steps": flow.steps}, **results, algorithms=algorithms)
+    launched.host_steps = flow.steps
+    return GemmRun(**vars(launched), **results, algorithms=algorithms)
 
 
 def _storages(
@@ -137,7 +139,13 @@ def _storages(
         step = whole(1, 31)(f"ld of {like}", ld.get(like, rows if chosen is Order.COL else cols))
         check_leading_dimension(key.upper(), Matrix(kind, rows, cols, step, 0, chosen is Order.COL))
         batches = 1 if array is not None and array.ndim == 2 else max(counts, default=1)
-        return Storage(kind, batches, rows, cols, chosen, step)
+        found = Storage(kind, batches, rows, cols, chosen, step)
+        if found.nbytes > MAX_BYTES:
+            raise InputError(
+                f"{key.upper()} would take {size_text(found.nbytes)}, and the emulator's limit is "
+                f"{size_text(MAX_BYTES)}; use a smaller matrix or leading dimension."
+            )
+        return found
 
     if "aux" in arrays and arrays["aux"].shape[-2:] != shape:
         raise InputError(f"aux must have D's shape, {shape}, not {arrays['aux'].shape}.")

@@ -66,8 +66,9 @@ class _Model:
             issue,
         )
         waves = ceil_div(plan.tile_count, plan.blocks)
-        last_core = (plan.tile_count - 1) % plan.blocks / max(plan.blocks - 1, 1)
-        by_cores = dispatch * last_core + (waves - 1) * period + alone + store
+        # Cores start one after another, and the late ones may have one tile fewer.
+        last_busy = (plan.tile_count - 1) % plan.blocks / max(plan.blocks - 1, 1)
+        by_cores = max(dispatch * last_busy + period, dispatch) + (waves - 2) * period + alone + store
         by_bandwidth = plan.tile_count * (steps * shared + store_shared) + work / steps + constants.gm_latency
         tail = vector + timing.CROSS_CORE_FLAG_CYCLES + constants.gm_latency if vector else 0
         return max(by_cores, by_bandwidth) + constants.mmad_latency + constants.gm_latency + tail
@@ -77,14 +78,14 @@ class _Model:
         plan, constants, cycles = self.plan, self.constants, 0.0
         if plan.parts > 1 or not plan.k:
             chunks = plan.product.batches * ceil_div(plan.m, plan.chunk_rows) * ceil_div(plan.n, plan.tile_n)
-            read = self.gm.transfer(plan.chunk_rows, self.cols * SUM_BYTES, plan.n * SUM_BYTES, 0)
+            read = self._transfer(plan.chunk_rows, self.cols * SUM_BYTES, plan.n * SUM_BYTES, 1)
             loads = ceil_div(plan.parts, CHUNK // (plan.chunk_rows * plan.pitch))
             each = plan.parts * max(read.port, constants.issue_cycles) + loads * 6 * constants.issue_cycles
             cycles += max(
                 ceil_div(chunks, 2 * plan.blocks) * (each + self._chunk_cycles()),
                 chunks * plan.parts * read.shared,
             )
-            cycles += 2 * (timing.CROSS_CORE_FLAG_CYCLES + constants.gm_latency)
+            cycles += timing.CROSS_CORE_FLAG_CYCLES + 2 * constants.gm_latency
         if plan.product.epilogue.writes_bias_gradient:
             summed = plan.product.summed
             pieces = ceil_div(summed.rows, LANES * 2 * plan.blocks) * ceil_div(summed.cols, LANES)
@@ -94,14 +95,20 @@ class _Model:
     def _load(self, side: Matrix, size: int, k: int, readers: int) -> tuple[float, float]:
         """One step of one side. The first of its `readers` misses L2."""
         lines, length = (k, size) if side.by_columns else (size, k)
-        cost = self.gm.transfer(lines, side.dtype.nbytes(length), side.dtype.nbytes(side.ld), 1 / readers)
-        return cost.port, cost.shared
+        return self._transfer(lines, side.dtype.nbytes(length), side.dtype.nbytes(side.ld), 1 / readers)
+
+    def _transfer(self, lines: int, size: int, stride: int, miss: float) -> timing.Transfer:
+        """Lines with no gap between them move as one."""
+        if size == stride:
+            return self.gm.transfer(1, lines * size, lines * size, miss)
+        return self.gm.transfer(lines, size, stride, miss)
 
     def _store(self) -> tuple[float, float]:
         plan, d = self.plan, self.plan.product.d
         size = d.dtype.sizeof() if plan.fixpipe_finishes else SUM_BYTES
         cycles = fixpipe_cycles(self.arch, self.rows * self.cols, self.rows * self.cols * size)
-        cost = self.gm.transfer(self.rows, self.cols * size, d.ld * size, 0)
+        ld = plan.tile_n if plan.hands_over else plan.n if plan.parts > 1 else d.ld
+        cost = self._transfer(self.rows, self.cols * size, ld * size, 0)
         return (cycles if plan.hands_over and plan.ub_slots else max(cycles, cost.port)), cost.shared
 
     def _chunk_cycles(self) -> float:

@@ -30,7 +30,7 @@ from .product import Product, check_batches_apart, check_leading_dimension, desc
 from .release import beyond_release, tell_once
 
 _WORKSPACE_ALIGNMENT = 16
-_MAX_TILES = 50_000
+_MAX_BATCHES = 50_000
 _SCALES = {
     "a_scale": Desc.A_SCALE_POINTER,
     "b_scale": Desc.B_SCALE_POINTER,
@@ -96,7 +96,9 @@ def matmul(
     """
     chip = Handle.live("The handle", handle, Status.NOT_INITIALIZED).chip
     layouts = live_descriptors(desc, a_layout, b_layout, c_layout, d_layout)
-    alpha, beta = real("alpha", alpha), real("beta", beta)
+    on_device = desc[Desc.POINTER_MODE] is PointerMode.DEVICE
+    scalar = whole(1, 64) if on_device else real
+    alpha, beta = scalar("alpha", alpha), scalar("beta", beta)
     if is_empty(d_layout):
         return None
     a, b, c, d = (pointer(name, given) for name, given in zip("ABCD", (a, b, c, d), strict=True))
@@ -107,14 +109,15 @@ def matmul(
     product, flow = describe(chip, desc, layouts), _flow(handle, stream)
     _check_size(product)
 
-    on_device = desc[Desc.POINTER_MODE] is PointerMode.DEVICE
     scalars = {} if on_device else _host_scalars(product.scale_type, alpha=alpha, beta=beta)
     scales = has_device_scales(desc, product) or scalars != {"alpha": 1, "beta": 0}
     algo = algo or rank(chip, product, room, scales=scales)[0].algo
     plan = make_plan(chip, product, algo, scales=scales, multiplies=scalars.get("alpha") != 0)
     _check_room(plan.workspace_bytes, room)
 
-    needs = _matrices(product, a, b, c if (c if on_device else scalars["beta"]) else False, d)
+    if c is None and scalars.get("beta"):
+        raise invalid("C is a null pointer, which needs a beta of 0; pass C, or D to update it in place.")
+    needs = _matrices(product, a, b, None if scalars.get("beta") == 0 else c, d)
     needs |= _epilogue_needs(product, desc) | _buffers(plan, handle, flow, workspace)
     if on_device:
         kind = product.scale_type
@@ -139,7 +142,7 @@ def matmul(
     try:
         deliver(run.findings, mode, run, stopped=run.stopped)
     except KernelError as error:
-        cause = f"The kernel failed; check that every input was copied to the device.\n{error}"
+        cause = f"The kernel's checker found an error.\n{error}"
         raise BlasLtError(Status.EXECUTION_FAILED, cause, run) from None
     return run
 
@@ -166,9 +169,9 @@ def _check_room(needed: int, room: int) -> None:
 def _check_size(product: Product) -> None:
     p = product
     work = p.batches * p.d.rows * p.d.cols * max(p.a.cols, 1)
-    if work > MAX_MULTIPLY_ADDS or p.batches > _MAX_TILES:
+    if work > MAX_MULTIPLY_ADDS or p.batches > _MAX_BATCHES:
         raise unsupported(
-            f"The emulator stops at 8192³ multiply-adds and {_MAX_TILES:,} batches; try a smaller product."
+            f"The emulator stops at 8192³ multiply-adds and {_MAX_BATCHES:,} batches; try a smaller product."
         )
 
 
@@ -195,9 +198,6 @@ def _host_scalars(kind: DType, **values: float) -> dict[str, float]:
 
 
 def _matrices(p: Product, a: int | None, b: int | None, c: int | None, d: int | None) -> dict[str, _Need]:
-    """A `c` of False is not read."""
-    if c is None:
-        raise invalid("C is a null pointer, which needs a beta of 0; pass C, or D to update it in place.")
     given = (("a", a, p.a), ("b", b, p.b), ("c", c, p.c), ("d", d, p.d))
     return {key: _Need(at, x.dtype, x.span(p.batches), key == "d") for key, at, x in given if at}
 
@@ -257,6 +257,7 @@ def _addresses(runtime: Runtime, needs: dict[str, _Need]) -> dict[str, GlobalAdd
             raise invalid(f"The pointer to {_label(key)} is inside an element of {need.dtype}; align it.")
         if offset + need.size > allocation.size:
             hint = ", since the bias has one value for each row of D" * (key == "bias" and not need.written)
+            hint += f", since MX scales come in pairs, each for {K_UNIT} of K" * (need.dtype is float8_e8m0)
             raise invalid(
                 f"The descriptors give {_label(key)} {need.size:,} B of {need.dtype}{hint}, but its allocation "
                 f"has {max(allocation.size - offset, 0):,} B from there; allocate more, or mend the descriptors."
@@ -268,7 +269,7 @@ def _check_apart(needs: dict[str, _Need], p: Product) -> None:
     """A result may not start where another argument does. Overlaps further on are the checker's to find."""
     for key, need in needs.items():
         for other in needs if need.written else ():
-            in_place = (key, other) == ("d", "c") and (p.c == p.d if p.batches > 1 else _alike(p))
+            in_place = (key, other) == ("d", "c") and _alike(p)
             if other != key and needs[other].pointer == need.pointer and needs[other].size and not in_place:
                 raise invalid(
                     f"The kernel would write {_label(key)} over {_label(other)}; only C may share memory with "
@@ -277,4 +278,4 @@ def _check_apart(needs: dict[str, _Need], p: Product) -> None:
 
 
 def _alike(p: Product) -> bool:
-    return p.c._replace(batch_stride=0) == p.d._replace(batch_stride=0)
+    return p.c == (p.d if p.batches > 1 else p.d._replace(batch_stride=p.c.batch_stride))

@@ -18,7 +18,7 @@ from .handle import Handle
 from .plan import Plan, make_plan
 from .product import Product, describe
 
-_SPLITS = (1, 2, 4, 8, 16)
+_SPLITS = (1, 2, 3, 4, 6, 8, 12, 16)
 
 
 @dataclass(frozen=True, repr=False)

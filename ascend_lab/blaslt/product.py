@@ -18,7 +18,7 @@ from .errors import BlasLtError, invalid, unsupported
 _FLOATS = (float16, bfloat16, float32)
 _INTEGER_SUMS = (ComputeType.COMPUTE_32I, ComputeType.COMPUTE_32I_PEDANTIC)
 _NEVER = (ComputeType.COMPUTE_16F_PEDANTIC, ComputeType.COMPUTE_64F, ComputeType.COMPUTE_64F_PEDANTIC)
-_INTEGER_EPILOGUES = (Epilogue.DEFAULT, Epilogue.RELU, Epilogue.BIAS, Epilogue.RELU_BIAS)
+INTEGER_EPILOGUES = (Epilogue.DEFAULT, Epilogue.RELU, Epilogue.BIAS, Epilogue.RELU_BIAS)
 
 
 class Matrix(NamedTuple):
@@ -217,7 +217,7 @@ def _check_results(product: Product) -> None:
         raise unsupported(
             f"With {inputs} inputs, alpha and beta are {scales[0]} or {scales[1]}, not {scale}."
         )
-    if scale is int32 and epilogue not in _INTEGER_EPILOGUES:
+    if scale is int32 and epilogue not in INTEGER_EPILOGUES:
         raise unsupported(
             f"{epilogue.name} works on floats; create the descriptor with a scale type of FLOAT."
         )

@@ -3,7 +3,7 @@
 import warnings
 
 from ..hardware import Chip
-from ..hardware.dtypes import bfloat16, float32
+from ..hardware.dtypes import bfloat16, float4_e2m1fn, float8_e4m3fn, float32
 from .enums import ComputeType, Epilogue
 from .product import Product
 
@@ -20,7 +20,7 @@ def beyond_release(chip: Chip, product: Product, *, scaled: bool, split: bool) -
     uses = {
         f"an {chip.name}": not chip.arch.has("mx"),
         "column-major order": p.d.by_columns or p.column_major_inputs,
-        f"{inputs} inputs": inputs is not float32 and not p.is_mx,
+        f"{inputs} inputs": inputs not in (float32, float8_e4m3fn, float4_e2m1fn),
         f"a {p.d.dtype} D": p.d.dtype not in ((float32, bfloat16) if p.is_mx else (float32,)),
         f"a {p.c.dtype} C": p.c.dtype is not float32,
         p.compute_type.name: p.compute_type is not ComputeType.COMPUTE_32F,
