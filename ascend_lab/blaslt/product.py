@@ -74,7 +74,7 @@ class Product:
 
     @property
     def swapped(self) -> bool:
-        """The fixpipe writes rows, so a column-major D is computed as its transpose, Bᵀ × Aᵀ."""
+        """The kernel stores rows, so a column-major D is computed as its transpose, Bᵀ × Aᵀ."""
         return self.d.by_columns
 
     @cached_property
