@@ -13,7 +13,8 @@ from ascend_lab.course.translations import HEADER, english_prose, fingerprint, p
 
 
 def links(text):
-    return sorted(re.findall(r"\]\(([^)#\s]*)[^)]*\)", text))
+    prose = re.sub(r"(?s)(`+).*?\1", "", text)
+    return sorted(re.findall(r"\]\(([^)#\s]*)[^)]*\)", prose))
 
 
 def disagreements(lesson, *, stamping=False):
