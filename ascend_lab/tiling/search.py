@@ -14,9 +14,9 @@ from .space import Space
 
 TIE = 1.005
 """Tilings this close in time count as equally fast."""
-_FILLING_TIE = 1.1
+_FILLING_TIE = 1.15
 """With `fill_cores`, the time that a tiling without tails may cost."""
-_NEARLY_ALL = 7 / 8
+_NEARLY_ALL = 0.9
 
 _SPLITS, _SHAPES, _BLOCKS = 20, 24, 32
 _FIRST_ESTIMATES, _ESTIMATES_PER_MOVE, _MOST_ESTIMATES = 24, 4, 200
@@ -182,7 +182,9 @@ class Search:
         c, problem = Candidate(*table), self._request.problem
         m, n, _ = self._space.extents(c)
         in_share = (m % c.base_m > 0) | (n % c.base_n > 0)
-        return (problem.m % c.share_m > 0) | (problem.n % c.share_n > 0), in_share
+        return (problem.m % c.share_m > 0) | (problem.n % c.share_n > 0) | (
+            problem.k % c.share_k > 0
+        ), in_share
 
     def _untidiness(self, table: Table) -> Any:
         short_share, short_block = self._tails(table)

@@ -102,7 +102,7 @@ def test_set_shape_taken_for_set_org_shape():
 def test_a_fixed_128_by_128():
     with pytest.raises(TilingError, match="baseM is fixed at 128"):
         plan(Problem(64, 512, 256), base=(128, 128, -1))
-    problem = Problem(1024, 1024, 1024)
+    problem = Problem(4096, 4096, 4096)
     fixed, free = (
         lab.tiling.estimate(plan(problem, cores=1, base=base), problem) for base in ((128, 128, -1), None)
     )
