@@ -46,3 +46,29 @@ def held_to_pipe_table(monkeypatch):
     monkeypatch.setattr(Core, "_admit", checked)
     yield broken
     assert not broken - {None}, "\n".join(broken - {None})
+
+
+_UNSAVABLE = {}
+
+
+@pytest.fixture(autouse=True)
+def held_to_saving(monkeypatch):
+    """Every kind of instruction that any test issues must come back from a saved run as it was."""
+    from ascend_lab.machine.core import Core
+    from tests.saved.sameness import lost_in_saving
+
+    admit, lost = Core._admit, set()
+
+    def checked(core, instruction, site):
+        build = instruction.recipe and instruction.recipe.build
+        key = (type(instruction), build, instruction.name, *map(type, instruction.params.values()))
+        admitted = admit(core, instruction, site)
+        if admitted:
+            if key not in _UNSAVABLE:
+                _UNSAVABLE[key] = lost_in_saving(instruction, core.arch)
+            lost.add(_UNSAVABLE[key])
+        return admitted
+
+    monkeypatch.setattr(Core, "_admit", checked)
+    yield
+    assert not lost - {None}, "\n".join(lost - {None})

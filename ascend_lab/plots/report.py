@@ -9,6 +9,7 @@ from importlib import metadata, resources
 from pathlib import PureWindowsPath
 from textwrap import dedent
 
+from ..blaslt.execution import BlasLtRun
 from ..machine import Finding, Run
 from ..machine.findings import Place
 from ..machine.sites import AROUND, Site
@@ -17,7 +18,7 @@ from ..saved.files import FilePath, check_writable, replacing
 from .findings import picture_of
 from .lettering import counted
 from .svg import SvgWriter, variables
-from .tilings import tiling
+from .tilings import tiling, tiling_table
 from .timelines import timeline
 from .verdict import golden
 
@@ -77,6 +78,8 @@ class _Report:
             sections["Tiling"] += (
                 f"<details><summary>As text</summary><p class=mono>{self.text(run.tiling)}</p></details>"
             )
+        if isinstance(run, BlasLtRun):
+            sections["Tiling"] = self.svg(tiling_table(run.tiling, 780))
         if run.trace:
             sections["Timeline"] = self.svg(timeline(run))
             sections["Instructions"] = self._counts()
@@ -111,6 +114,8 @@ class _Report:
                 f"{run.template} template"
             )
             rows["Golden check"] = "<b class=ok>passed</b>" if passed else "<b class=error>failed</b>"
+        if isinstance(run, BlasLtRun):
+            rows["Algorithm"] = self.text(f"{run.algo}, with {run.workspace_size:,} B of workspace")
         levels = Counter(_level(finding) for finding in run.findings)
         seen = ", ".join(f"<b class={level}>{counted(count, level)}</b>" for level, count in levels.items())
         rows["Checker"] = (seen or "<b class=ok>no findings</b>") + "; the kernel stopped early" * run.stopped

@@ -18,7 +18,7 @@ HEADER, DESCRIPTION, DATA = "ascend-lab-run.json", "run.json", "data.bin"
 LIMITS = {HEADER: KIB, DESCRIPTION: 128 * MIB, DATA: 3 * GIB}
 MAX_NESTING = 32
 MAX_PACKING = 300
-"""How many times smaller a description may be in the zip. Real ones reach about 30."""
+"""How many times smaller a description may be in the zip. Real ones reach about 20."""
 
 _FIRST_NAME_AT = 30
 _CHUNK = 4 * MIB

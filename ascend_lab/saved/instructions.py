@@ -61,6 +61,7 @@ def _as_regions(instruction: Instruction) -> dict[str, Any]:
     }
     if isinstance(instruction, Move):
         return stored | {
+            "moves_nothing": not instruction.writes,
             "copies": [[encode_region(to), encode_region(source)] for to, source in instruction.copies],
             "fills": [[encode_region(to), bytes(pattern).hex()] for to, pattern in instruction.fills],
         }
@@ -86,6 +87,10 @@ def _as_call(instruction: Instruction) -> dict[str, Any]:
 def decode_instruction(stored: dict[str, Any], arch: Architecture) -> Instruction:
     params = {key: decode(value, arch) for key, value in stored.get("params", {}).items()}
     made = _from_call(stored, params, arch) if "builder" in stored else _from_regions(stored, arch)
+    for key, value in params.items():
+        # No builder has checked a move's parameters, and the pictures compute with these.
+        if type(made) is Move and key.endswith(("_value", "_stride", "_size", "_num")):
+            require(isinstance(value, int | float | None), f"a move's {key} is not a number")
     made.name, made.params = typed(stored["name"], str), params
     made.cycles = whole(stored.get("cycles", 0), 0, 2**53)
     made.takes = all_of(Channel, decode(stored.get("takes", []), arch))
@@ -112,7 +117,7 @@ def _from_regions(stored: dict[str, Any], arch: Architecture) -> Instruction:
     for to, source in copies:
         fits = to.item == source.item and np.broadcast_shapes(to.shape, source.shape) == to.shape
         require(fits, "a copy's two ends differ in shape")
-    if copies or fills:
+    if copies or fills or "moves_nothing" in stored:
         return Move(**fields, copies=copies, fills=fills)
     return Instruction(**fields, reads=_regions(stored, "reads"), writes=_regions(stored, "writes"))
 

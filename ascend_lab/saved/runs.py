@@ -17,6 +17,7 @@ from . import archive
 from .archive import DataWriter, Refusal, array_at, require, typed, whole
 from .chips import decode_chip, encode_chip
 from .files import FilePath, check_writable
+from .library_calls import decode_library_call, encode_library_call
 from .products import decode_product, encode_product
 from .traces import decode_trace, encode_trace, number_events
 from .values import Unsavable, all_of, decode, encode
@@ -42,6 +43,7 @@ def save_run(run: Run, path: FilePath) -> None:
             "time_us": float(run.time_us),
             "times": {name: data.add(getattr(run.timing, name), "<f8") for name in _TIMES},
             "product": encode_product(run, data),
+            "blaslt": encode_library_call(run, data),
         }
         archive.write(path, description | {"data_bytes": data.size}, data)
     except Unsavable as error:
@@ -66,6 +68,8 @@ def load_run(path: FilePath) -> Run:
         )
         if stored["product"] is not None:
             run = decode_product(stored["product"], run, data)
+        elif stored.get("blaslt") is not None:
+            run = decode_library_call(stored["blaslt"], run, data)
         # The times are the ones that its author saw, whatever our model has learnt since.
         run.timing = _decode_timing(stored, trace, data)
         return run

@@ -84,6 +84,12 @@ def test_only_listed_builders_are_called(path):
     assert "holds an instruction ('os.getcwd')" in refusal(write_members(path, members))
 
 
+def test_a_word_in_place_of_a_stride(path):
+    members = members_of(SAMPLE)
+    members[DESCRIPTION] = members[DESCRIPTION].replace(b'"src_d_value":40', b'"src_d_value":"UB"')
+    assert "src_d_value is not a number" in refusal(write_members(path, members))
+
+
 def test_changed_bytes_give_an_error_or_the_same_run(path):
     rng, whole, story = random.Random(0), SAMPLE.read_bytes(), story_of(lab.load_run(SAMPLE))
     refused = 0

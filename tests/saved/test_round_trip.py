@@ -3,12 +3,14 @@ import os
 import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ascend_lab as lab
 from ascend_lab.errors import InputError
+from ascend_lab.machine import Run
 from ascend_lab.machine.instruction import Instruction
 from ascend_lab.saved import archive
 from tests.kernels import failure
@@ -46,6 +48,27 @@ def test_a_product_comes_back_whole(chip, dtype, out, tmp_path):
     for view in (lab.widgets.Stepper, lab.widgets.Follower, lab.widgets.Timeline):
         assert view(loaded).picture().texts() == view(run).picture().texts()
     assert (tmp_path / "run.alrun").stat().st_size < 30_000  # with a workspace of 16 MiB
+
+
+@pytest.mark.filterwarnings("ignore:this call uses")
+def test_a_library_call_comes_back_whole(tmp_path):
+    a = A.astype(np.float16)
+    run = lab.blaslt.gemm(a, a.T, bias=a[:, 0], epilogue="RELU_BIAS", order="col", out_dtype="float16")
+    loaded = again(run, tmp_path)
+    assert (type(loaded), repr(loaded), loaded.calls) == (type(run), repr(run), run.calls)
+    assert (loaded.algo, loaded.tiling, loaded.algorithms) == (run.algo, run.tiling, run.algorithms)
+    np.testing.assert_array_equal(loaded.output, run.output, strict=True)
+    loaded.save_report(tmp_path / "r.html")
+    assert str(run.algo) in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_every_kind_of_run_has_its_fields_in_the_format():
+    def fields(kind):
+        found = {field.name for field in dataclasses.fields(kind)}
+        return found.union(*map(fields, kind.__subclasses__()))
+
+    stored = "".join(path.read_text() for path in Path(archive.__file__).parent.glob("*.py"))
+    assert not {name for name in fields(Run) if f'"{name}"' not in stored}
 
 
 def test_a_stopped_run_opens_in_another_process_without_its_source(tmp_path):
