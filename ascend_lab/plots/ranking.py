@@ -33,8 +33,8 @@ def _table(
     results: Sequence[HeuristicResult], limit: int, width: float, chosen: HeuristicResult | None
 ) -> Scene:
     fitting = [result for result in results if result.workspace_size <= limit]
-    barred = _steps(results)
-    barred = [result for result in reversed(barred) if result.workspace_size > limit][-_MOST_BARRED:]
+    barred = [result for result in reversed(_steps(results)) if result.workspace_size > limit]
+    del barred[1 : 1 - _MOST_BARRED]  # The fastest stays, and the next few that a higher limit would bring.
     shown = fitting[: _ROWS - len(barred)]
     if chosen in fitting and chosen not in shown:
         shown[-1] = chosen
