@@ -1,0 +1,1 @@
+"""Kernels that the lessons lean on. Traces and findings point at their lines."""
