@@ -24,7 +24,7 @@ def lay_out(folder: str | Path, source: Path = NOTEBOOKS, *, language: str = "en
         folder.mkdir(parents=True, exist_ok=True)
         laid_out = _read_manifest(folder / MANIFEST)
         written = []
-        for lesson in sorted(source.glob("*.ipynb")):
+        for lesson in sorted([*source.glob("*.ipynb"), *source.glob("*.md")]):
             content = translated(lesson, language)
             if target := _place_for(folder / lesson.name, _digest(content), laid_out.get(lesson.name)):
                 target.write_bytes(content)

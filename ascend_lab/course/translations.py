@@ -18,6 +18,7 @@ HEADER = "<!-- ascend-lab translation, version 1 -->"
 NOTICE = "> 本页由模型从英文版翻译（model-translated），如有出入，以英文版为准。代码、图中文字和检查器的消息保留英文。"
 
 _MARKER = re.compile(r"^<!-- cell (\S+)(?: en=(\w+) zh=(\w+))? -->[ \t]*$", re.MULTILINE)
+_BOTH = re.compile(r"([^\s|#][^|\n]*?)<br>([^|\n]*[^\s|])")
 
 
 class Section(NamedTuple):
@@ -55,6 +56,8 @@ def read_sections(file: Path) -> dict[str, Section]:
 
 def translated(lesson: Path, language: str) -> bytes:
     """The lesson's file in `language`. A cell with no translation stays in English."""
+    if lesson.suffix == ".md":
+        return _one_half(lesson.read_text(encoding="utf-8"), language).encode()
     if language == "en":
         return lesson.read_bytes()
     notebook: dict[str, Any] = json.loads(lesson.read_bytes())
@@ -67,3 +70,8 @@ def translated(lesson: Path, language: str) -> bytes:
     notice = {"cell_type": "markdown", "id": "model-translated", "metadata": {}, "source": [NOTICE]}
     notebook["cells"].insert(0, notice)
     return (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
+
+
+def _one_half(page: str, language: str) -> str:
+    """A Markdown page holds both editions, as `English<br>Chinese` within a line or a table's cell."""
+    return _BOTH.sub(r"\1" if language == "en" else r"\2", page)

@@ -78,7 +78,7 @@ def test_the_editions_agree(lesson):
 def test_links_work_in_a_learners_copy(lesson):
     for target in links("\n".join(english_prose(lesson).values())):
         if target and not target.startswith(("https://", "attachment:")):
-            assert target in [path.name for path in NOTEBOOKS.glob("*.ipynb")]
+            assert (NOTEBOOKS / target).is_file() and "/" not in target
 
 
 @every_lesson
