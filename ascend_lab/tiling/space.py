@@ -28,7 +28,9 @@ class Space:
         self.share_unit = [
             lcm(max(asked, 1), unit) for asked, unit in zip(limits.share_multiple, fractal, strict=True)
         ]
-        required = list(map(lcm, (FRACTAL_LINES, FRACTAL_LINES, base_k_multiple(problem)), fractal))
+        self._required = required = list(
+            map(lcm, (FRACTAL_LINES, FRACTAL_LINES, base_k_multiple(problem)), fractal)
+        )
         self.smallest = [
             round_up(max(low, 1), unit) if fixed == FREE else fixed
             for fixed, low, unit in zip(request.base, limits.min_base, required, strict=True)
@@ -92,7 +94,9 @@ class Space:
         """An allowed side of the base block: `wanted` rounded up, but no more than is needed or fits."""
         unit = self.base_unit[axis]
         most = np.floor(np.minimum(room, self.largest[axis]) / unit) * unit
-        return np.maximum(np.minimum(padded(np.minimum(wanted, extent), unit), most), self.smallest[axis])
+        # A side that covers its share stops at the share's last fractal, which leaves more of L0C.
+        needed = padded(extent, unit if axis == K else self._required[axis])
+        return np.maximum(np.minimum(np.minimum(padded(wanted, unit), needed), most), self.smallest[axis])
 
     def deepest(self, base_m: Any, base_n: Any) -> Any:
         """The longest baseK of which one block of each operand fits L0 and L1."""

@@ -171,8 +171,11 @@ def test_the_choice_is_explained_against_another_valid_tiling(problem, chip, tem
 def test_a_transposing_load_gets_whole_squares(problem, chip):
     tiling = plan(problem, chip)
     side = 32 if problem.dtype == "int8" else 16
-    assert not problem.transpose_a or tiling.baseM % side == tiling.baseK % side == 0
-    assert problem.transpose_b or tiling.baseN % side == tiling.baseK % side == 0
+    for turned, base, share in (
+        (problem.transpose_a, tiling.baseM, tiling.singleCoreM),
+        (not problem.transpose_b, tiling.baseN, tiling.singleCoreN),
+    ):
+        assert not turned or ((base % side == 0 or base >= share) and tiling.baseK % side == 0)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from tests.machine.odd_runs import vector_run
 
 @pytest.fixture(scope="module")
 def run():
-    tiling = lab.tiling.plan(lab.tiling.Problem(64, 32, 128), cores=2, base=(32, 32, 64))
+    limits = lab.tiling.Limits(fill_cores=True)
+    tiling = lab.tiling.plan(lab.tiling.Problem(64, 32, 128), cores=2, base=(32, 32, 64), limits=limits)
     return lab.matmul(*matrices(64, 32, 128), tiling=tiling)
 
 
