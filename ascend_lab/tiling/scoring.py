@@ -34,12 +34,11 @@ class Rough(NamedTuple):
 
 
 class _Operand(NamedTuple):
-    """One core's fetches of A or B. `first` is the cycles of one transfer, and `step` of one step."""
+    """One core's fetches of A or B. `first` is the cycles of the first transfer."""
 
     port: Any
     shared: Any
     first: Any
-    step: Any
     steps: Any
     transfers: Any
 
@@ -109,9 +108,8 @@ class Scorer:
         waits = np.zeros_like(period)
         for it, buffers, step_k in ((a, c.buffers_a, c.step_ka), (b, c.buffers_b, c.step_kb)):
             ahead = np.where(buffers == 1, 0, least(turns / it.steps, _TURNS_AHEAD) * pace)
-            late = most(it.first + latency - ahead, 0) + most(it.step - it.first - step_k * pace, 0) * (
-                it.first < it.step
-            )
+            transfer, step = it.port / it.transfers, it.port / it.steps
+            late = most(transfer + latency - ahead, 0) + most(step - transfer - step_k * pace, 0)
             waits += (it.steps - 1) * late
         one_store, fetches = store / blocks, a.port + b.port
         drain = (c.db_c == 1) * (blocks - 1) * (one_store + latency + constants.mmad_latency)
@@ -205,7 +203,6 @@ class Scorer:
             port * reads,
             shared * reads,
             per_element * tile * tile_k,
-            per_element * tile * long,
             pieces(side, wide) * pieces(k, long) * reads,
             pieces(side, tile) * pieces(k, tile_k) * reads,
         )
