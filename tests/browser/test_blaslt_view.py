@@ -24,6 +24,8 @@ def test_descriptors_workspace_and_run_by_keyboard(open_notebook):
     expect(matrices).to_have_accessible_name(re.compile("A is 64 × 4096, row-major, ld 4096"))
     page.get_by_role("slider", name="A ld").press("ArrowRight")
     expect(matrices).to_contain_text("a gap of 1 after each row")
+    # Elements are reused between frames, and a cell must not inherit the outline of a strip.
+    expect(matrices.locator("rect[data-hit][stroke]")).to_have_count(0)
     matrices.press("ArrowRight")
     expect(matrices).to_contain_text("is at offset")
 

@@ -81,12 +81,13 @@ function openCanvas(page, prefix) {
     },
   };
 
+  // A node remembers its part as `drawn`, since every element already has a `part`, which holds only text.
   function dress(node, part) {
-    const old = node.part?.set ?? {};
+    const old = node.worn?.set ?? {};
     for (const name in old) if (part.set[name] === undefined && old[name] !== undefined) node.removeAttribute(name);
     for (const name in part.set) if (part.set[name] !== old[name] && part.set[name] !== undefined) node.setAttribute(name, part.set[name]);
-    if (part.text !== node.part?.text) node.textContent = part.text;
-    node.part = part;
+    if (part.text !== node.worn?.text) node.textContent = part.text;
+    node.worn = part; // Not `node.drawn`: the DOM owns that name, and would keep only a string.
   }
   // An element whose shape is unchanged stays as it is; the others are reused in order, by tag.
   function arrange(parts) {
@@ -94,8 +95,8 @@ function openCanvas(page, prefix) {
     const kept = new Map();
     const next = [];
     let at = 0;
-    for (const node of nodes) if (wanted.has(node.part)) kept.set(node.part, node);
-    const isSpare = (node) => node && !node.placed && kept.get(node.part) !== node;
+    for (const node of nodes) if (wanted.has(node.worn)) kept.set(node.worn, node);
+    const isSpare = (node) => node && !node.placed && kept.get(node.worn) !== node;
     for (const part of parts) {
       while (nodes[at]?.placed) at++;
       let node = kept.get(part);
