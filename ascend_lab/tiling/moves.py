@@ -76,11 +76,11 @@ def first_guesses(space: Space, table: Table) -> Table:
     """Each split with a few large blocks, from wide to tall, staged plainly."""
     c = spread(table, 1)
     m, n, _ = space.extents(c)
-    base_m = space.side(M, np.array([128, 256, _ALL]), m, space.block_area / space.side(N, 128, n))
-    base_n = space.side(N, np.array([256, 256, _ALL]), n, space.block_area / base_m)
+    base_m = space.side(M, np.array([128, 128, 256, _ALL]), m, space.block_area / space.side(N, 128, n))
+    base_n = space.side(N, np.array([128, 256, 256, _ALL]), n, space.block_area / base_m)
     c = c._replace(base_m=base_m, base_n=base_n, base_k=space.deepest(base_m, base_n) / 2)
     return space.staged(
-        space.blocks(c._replace(step_ka=np.array([4, 2, 2]), step_kb=2, buffers_a=2, buffers_b=2))
+        space.blocks(c._replace(step_ka=np.array([2, 4, 2, 2]), step_kb=2, buffers_a=2, buffers_b=2))
     )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from ..hardware.costs import SETTLING_FRACTALS
 from ..hardware.timing import FLAG_CYCLES, QUEUE_DEPTH, GmModel, gm_model
 from ..hardware.units import FRACTAL_LINES
+from .alignment import square_side
 from .candidates import Candidate, Numbers, Table, padded, pieces
 from .space import Space
 
@@ -94,8 +95,11 @@ class Scorer:
         rates = arch.bytes_per_cycle
         load = lines_m * cols / rates["l1_to_l0a"] + lines_n * rows / rates["l1_to_l0b"]
         load *= FRACTAL_LINES * k_padded * self._space.element / turns
+        barriers = self._barriers(c, m, n)
+        load += barriers * constants.load_latency
         lap = mmad + load + constants.load_latency + ~small * constants.mmad_latency + 2 * FLAG_CYCLES
         per_turn = _TURN_INSTRUCTIONS + small + 2 * (c.db_a != c.db_b) + self._extra_loads(c, m, n)
+        per_turn = per_turn + barriers * (1 + arch.has("load_2d_v2"))
         issue = constants.library_issue_cycles
         period = np.where(least(c.db_a, c.db_b) == 1, lap, most(most(mmad, load), lap / 2))
         instructions = turns * per_turn + blocks * (_BLOCK_INSTRUCTIONS + _BIAS_INSTRUCTIONS * problem.bias)
@@ -141,6 +145,14 @@ class Scorer:
         hidden = _HIDDEN_WEIGHT * (cube + loads + scalar + together)
         launch = constants.launch_us * self._chip.clock_mhz
         return Rough(launch + most(apart, together) + hidden, instructions * everyone)
+
+    def _barriers(self, c: Candidate, m: Any, n: Any) -> Any:
+        """A transposing load of part of a square spills into the next, so each waits for the one before."""
+        problem, side = self._problem, square_side(self._problem.input_type)
+        turned = [(n, c.base_n)] * (not problem.transpose_b)
+        turned += [(m, c.base_m)] * (problem.transpose_a and self._chip.arch.has("load_2d_v2"))
+        spilling = sum((padded(size, FRACTAL_LINES) % side > 0) / pieces(size, base) for size, base in turned)
+        return spilling * (pieces(c.base_k, side) - 1)
 
     def _extra_loads(self, c: Candidate, m: Any, n: Any) -> Any:
         """Without a strided load into L0, some blocks take one instruction per fractal."""
