@@ -87,8 +87,9 @@ define(
 
 
 def _groups(rng: np.random.Generator) -> list[np.ndarray]:
-    peaks = (5, -40, 0.3, 8, 7.5, rng.uniform(100, 1000))
-    return [np.append(rng.uniform(-0.4, 0.4, 31), 1) * peak for peak in peaks]
+    """Most are short, so that the feedback can show them."""
+    short = ([1, 5, -2], [3, -40, 9], [0.3, 0.1, 0], [8, 1, 2], [7.5, -7, 1])
+    return [*(np.array(values, float) for values in short), rng.normal(0, 100, 32)]
 
 
 def _fp4_scale(group: np.ndarray) -> float:
