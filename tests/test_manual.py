@@ -33,4 +33,4 @@ def test_the_readme_and_the_tour_run_as_written(tmp_path, monkeypatch):
             names,
         )
         assert names["run"].golden.passed
-    assert lab.load_run("product.run").time_us == names["run"].time_us
+    assert lab.load_run("product.alrun").time_us == names["run"].time_us
