@@ -151,7 +151,7 @@ _SHRINK = """
 define(
     "special_paths.shrink",
     title=("Shrink an image with the cube", "用 Cube 缩小图像"),
-    check=on_machine(_shrunk, [(16, 2), (16, 4)]),
+    check=on_machine(_shrunk, [(16, 2), (24, 4)]),
     hints=[
         (
             "The filter covers the pixels that make one new pixel. How many is that along a side?",
