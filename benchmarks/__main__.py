@@ -5,8 +5,8 @@ import sys
 from . import growth
 from .estimate import estimate_8192, estimate_ragged
 from .matmul import matmul_1024, matmul_2048
-from .slider import slider
 from .planner import slowest_plan
+from .slider import slider
 from .timeline import timeline_redraw
 
 BENCHMARKS = [
