@@ -1,0 +1,23 @@
+"""An exercise on double buffering must refuse a kernel that is right but takes turns."""
+
+import pytest
+
+from ascend_lab.course.exercise import find
+from ascend_lab.course.judging import judge
+
+STORE = "asc.data_copy(window(z + i * TILE), tile, TILE)"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("flags.two_slots", "slot = i % 2", "slot = 0"),
+        ("flags.two_slots", STORE, f"{STORE}; asc.pipe_barrier(asc.PipeID.PIPE_ALL)"),
+        ("queues.multiply", "z + start)", "z + start); asc.pipe_barrier(asc.PipeID.PIPE_ALL)"),
+    ],
+)
+def test_a_kernel_whose_pipes_take_turns_fails(name, old, new):
+    exercise = find(name)
+    verdict = judge(exercise, exercise.answer_of(exercise.solution.replace(old, new)))
+    assert verdict.status == "failed"
+    assert "take turns" in verdict.words.en
