@@ -68,6 +68,8 @@ def _serve(root: Path, page: str, browser: bool, port: int) -> None:
         f"--ServerApp.port={port}",
         f"--ServerApp.root_dir={root}",
         f"--LabApp.default_url=/lab/tree/{page}",
+        # Findings name lines, so cells show their numbers. The learner's own settings still win.
+        f"--LabApp.app_settings_dir={Path(__file__).with_name('jupyter_settings')}",
     ]
     arguments += ["--no-browser"] * (not browser)
     arguments += ["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0)

@@ -72,6 +72,11 @@ def open_lessons(command, folder):
         assert server["hostname"] == "127.0.0.1" and len(server["token"]) >= 32
         assert get(contents)[0] == get(f"{contents}?token=wrong")[0] == 403
         assert "jupyter-config-data" in get(address)[1]
+        settings = (
+            f"http://127.0.0.1:{server['port']}/lab/api/settings/@jupyterlab/notebook-extension:tracker"
+        )
+        defaults = json.loads(get(f"{settings}?token={server['token']}")[1])["schema"]["properties"]
+        assert defaults["codeCellConfig"]["default"]["lineNumbers"]
         return page, json.loads(get(f"{contents}?token={server['token']}")[1])["content"]
 
 
