@@ -1,25 +1,21 @@
-"""Chips and their architectures, read from `datasets/`."""
+"""Chips and their architectures, read from `datasets/` or from a user's file."""
 
+import html
+import os
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..bundled import DATASETS
 from ..errors import InputError
+from . import chip_files
+from .chip_files import Figure as Figure
 from .units import GIB, KIB, MIB
 
 DEFAULT_CHIP = "Ascend910B1"
-
-
-class Figure(NamedTuple):
-    """One fact, with its source or, when `assumed`, the reason for the guess."""
-
-    value: Any
-    source: str
-    assumed: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,17 +53,47 @@ class Chip:
     gm_tb_per_s: float = field(repr=False)
     figures: Mapping[str, Figure] = field(repr=False)
 
+    def _repr_html_(self) -> str:
+        cores = f"{self.cube_cores} cube and {self.vector_cores} vector, at {self.clock_mhz} MHz"
+        rows = {
+            "cores": cores,
+            "GM": f"{self.gm_bytes / GIB:g} GiB",
+            "L2": f"{self.l2_bytes / MIB:g} MiB",
+            **{space: f"{size / KIB:g} KiB per core" for space, size in self.arch.memory.items()},
+            "the cube takes": ", ".join(self.arch.cube_inputs),
+            "assumed": ", ".join(k for k, f in {**self.figures, **self.arch.figures}.items() if f.assumed),
+        }
+        left = 'style="text-align:left"'
+        body = "".join(
+            f"<tr><th>{html.escape(name)}</th><td {left}>{html.escape(value)}</td></tr>"
+            for name, value in rows.items()
+            if value
+        )
+        return f"<table><tr><th>chip</th><th {left}>{html.escape(self.name)}</th></tr>{body}</table>"
 
-def chip(name: "str | Chip" = DEFAULT_CHIP) -> Chip:
-    """The chip of that name, such as "Ascend910B1", or of a short name: "A2", "A3" or "950"."""
+
+_OTHERS: dict[str, Chip] = {}
+"""The chips of files and saved runs, by name in lower case, because views keep only a chip's name."""
+
+
+def chip(name: "str | os.PathLike[str] | Chip" = DEFAULT_CHIP) -> Chip:
+    """The chip of that name, such as "Ascend910B1", of a short name ("A2", "A3" or "950"), or in that file.
+
+    Once a file has been read, its chip also answers to its own name and aliases.
+    """
+    if isinstance(name, os.PathLike):
+        name = _from_file(Path(os.path.expanduser(os.fsdecode(name))))
     if isinstance(name, Chip):
+        if name not in _chips():
+            _OTHERS.update(dict.fromkeys(_spellings(name), name))
         return name
-    wanted = str(getattr(name, "value", name)).strip().lower()
-    for known in _chips():
-        if wanted in (spelling.lower() for spelling in (known.name, *known.aliases)):
-            return known
+    text = str(getattr(name, "value", name)).strip()
+    if known := _ours().get(text.lower()) or _OTHERS.get(text.lower()):
+        return known
+    if text.lower().endswith(".toml") or os.path.dirname(text) or os.path.isfile(text):
+        return chip(Path(text))
     choices = ", ".join(c.name + "".join(f" ({alias})" for alias in c.aliases) for c in _chips())
-    raise InputError(f"There is no chip named {name!r}; choose one of {choices}.")
+    raise InputError(f"There is no chip named {name!r}; choose one of {choices}, or give a chip file's path.")
 
 
 def chip_names() -> list[str]:
@@ -80,24 +106,54 @@ def chips_with(feature: str) -> str:
     return " or ".join(known.name for known in _chips() if known.arch.has(feature) and known.aliases)
 
 
+def _spellings(known: Chip) -> list[str]:
+    return [spelling.lower() for spelling in (known.name, *known.aliases)]
+
+
+@cache
+def _ours() -> dict[str, Chip]:
+    return {spelling: known for known in _chips() for spelling in _spellings(known)}
+
+
 @cache
 def _chips() -> tuple[Chip, ...]:
-    return tuple(_read_chip(path) for path in sorted((DATASETS / "chips").glob("*.toml")))
+    return tuple(_bundled().values())
 
 
-def _read_chip(path: Path) -> Chip:
-    table = tomllib.loads(path.read_text(encoding="utf-8"))
-    figures = _figures(table)
+@cache
+def _bundled() -> dict[bytes, Chip]:
+    files = {path.read_bytes(): path.name for path in sorted((DATASETS / "chips").glob("*.toml"))}
+    return {raw: _built(chip_files.parse(raw, name, _architectures())) for raw, name in files.items()}
+
+
+@cache
+def _architectures() -> list[str]:
+    return sorted(path.stem for path in (DATASETS / "architectures").glob("*.toml"))
+
+
+def _from_file(path: Path) -> Chip:
+    raw = chip_files.read_bytes(path)
+    return _bundled().get(raw) or _users(raw, path.name)
+
+
+@lru_cache(maxsize=64)
+def _users(raw: bytes, source: str) -> Chip:
+    """An unchanged file gives the same object, since chips are compared and cached by identity."""
+    return _built(chip_files.parse(raw, source, _architectures(), _ours()))
+
+
+def _built(file: chip_files.ChipFile) -> Chip:
+    figures = file.figures
     return Chip(
-        name=table["name"],
-        aliases=tuple(table["aliases"]),
-        arch=_architecture(table["architecture"]),
+        name=file.name,
+        aliases=file.aliases,
+        arch=_architecture(file.architecture),
         cube_cores=figures["cube_cores"].value,
         vector_cores=figures["vector_cores"].value,
         clock_mhz=figures["clock_mhz"].value,
-        l2_bytes=figures["l2_mib"].value * MIB,
+        l2_bytes=int(figures["l2_mib"].value * MIB),
         l2_tb_per_s=figures["l2_tb_per_s"].value,
-        gm_bytes=figures["gm_gib"].value * GIB,
+        gm_bytes=int(figures["gm_gib"].value * GIB),
         gm_tb_per_s=figures["gm_tb_per_s"].value,
         figures=figures,
     )

@@ -49,7 +49,12 @@ def decode_chip(stored: dict[str, Any]) -> Chip:
         figures=_decode_figures(stored["figures"]),
         **numbers | {rate: stored[rate] for rate in _RATES},
     )
-    return _with_later_facts(chip, ours) if ours else chip
+    if ours:
+        return _with_later_facts(chip, ours)
+    # A user's chip has one of our architectures, and code compares those by identity.
+    known = map(hardware.chip, hardware.chip_names())
+    same = next((it.arch for it in known if encode_chip(it)["arch"] == stored["arch"]), chip.arch)
+    return replace(chip, arch=same)
 
 
 def _decode_architecture(stored: dict[str, Any]) -> Architecture:

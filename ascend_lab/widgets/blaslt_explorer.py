@@ -79,7 +79,7 @@ class BlasLtControls(Dashboard):
             Choice("dtype", "inputs", types),
             Choice("epilogue", "epilogue", {name: name for name in blaslt.Epilogue.__members__}),
             Choice(
-                "chip", "chip", {hardware.chip(x).name: hardware.chip(x).name for x in hardware.chip_names()}
+                "chip", "chip", {x: x for x in (*hardware.chip_names(), hardware.chip(self.model.chip).name)}
             ),
         ]
 

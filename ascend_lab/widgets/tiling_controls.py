@@ -179,7 +179,7 @@ def _choices(model: TilingModel) -> list[Item]:
     rules = {rule.rule for rule in model.rules}
     dtypes = {name: name for name in (*_DTYPES, model.dtype)}
     return [
-        Choice("chip", "chip", {name: name for name in hardware.chip_names()}),
+        Choice("chip", "chip", {name: name for name in (*hardware.chip_names(), model.chip)}),
         Choice("dtype", "dtype", dtypes, "the type of A and B", disabled=fixed, flagged="dtype" in rules),
         Choice(
             "template",

@@ -19,8 +19,10 @@ def synchronize(stream_handle: Stream | None = None, timeout: int = 0) -> None:
         acl.rt.synchronize_stream(stream_handle)
 
 
-def get_soc_version() -> Platform:
-    return Platform(acl.get_soc_name())
+def get_soc_version() -> Platform | str:
+    """A chip from a user's file has no `Platform`, so it gives its name."""
+    name = acl.get_soc_name()
+    return next((known for known in Platform if known.value == name), name)
 
 
 def current_device() -> int:

@@ -1,0 +1,230 @@
+"""Reads and checks a chip file: ours or a user's, as TOML or as near to it as people type."""
+
+import difflib
+import re
+import reprlib
+import tomllib
+from collections.abc import Collection, Iterator
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import InputError
+from ..textfiles import decoded
+
+VERSION = 1
+MAX_BYTES = 64 << 10
+MAX_NESTING = 8
+
+
+class Figure(NamedTuple):
+    """One fact, with its source or, when `assumed`, the reason for the guess."""
+
+    value: Any
+    source: str
+    assumed: bool
+
+
+class ChipFile(NamedTuple):
+    name: str
+    aliases: tuple[str, ...]
+    architecture: str
+    figures: dict[str, Figure]
+
+
+class _Range(NamedTuple):
+    low: float
+    high: float
+    unit: str
+    whole: bool = False
+
+
+_RANGES = {
+    "cube_cores": _Range(1, 128, "cores", whole=True),
+    "vector_cores": _Range(2, 256, "cores", whole=True),
+    "clock_mhz": _Range(100, 10_000, "MHz", whole=True),
+    "l2_mib": _Range(1, 4096, "MiB"),
+    "l2_tb_per_s": _Range(0.01, 100, "TB/s"),
+    "gm_gib": _Range(1, 4096, "GiB"),
+    "gm_tb_per_s": _Range(0.01, 100, "TB/s"),
+}
+_FIELDS = ("version", "name", "aliases", "architecture", *_RANGES)
+_USERS = "given by the user"
+_MOST_STRANGERS = 20
+_NAME = re.compile(r"\w[\w +-]{0,39}")
+_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|#.*""")
+_ASSIGNMENT = re.compile(r"""\s*+["']?([A-Za-z][\w -]{0,40}?)["']?(?: *+[=:\t,;]| ++(?=[\d"]))[\s=]*+(.*)""")
+_TYPOGRAPHY = str.maketrans("“”„‘’【】。、−", '"""\'\'[].,-')
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read the chip file {path}: {getattr(error, 'strerror', error)}.") from None
+
+
+def parse(raw: bytes, source: str, architectures: Collection[str], taken: Collection[str] = ()) -> ChipFile:
+    """One error names every wrong field. `taken` are the names, in lower case, that it may not use."""
+    if len(raw) > MAX_BYTES:
+        raise InputError(f"{source} is larger than {MAX_BYTES >> 10} KiB, so it is not a chip file.")
+    faults: list[str] = []
+    table = _by_key(_table(decoded(raw).rstrip("\x1a\0"), source), "", faults)
+    version = _number(table.get("version"))
+    if version is not None and version > VERSION:
+        raise InputError(
+            f"{source} is a chip file of version {_shown(version)}, and this Ascend Lab reads version {VERSION}; "
+            "upgrade Ascend Lab."
+        )
+    if version != VERSION:
+        faults.append(_fault("version", table, f"write version = {VERSION}"))
+
+    name, aliases = table.get("name"), table.get("aliases", [])
+    aliases = aliases if isinstance(aliases, list) else [aliases]
+    for key, words in (("name", [name]), ("aliases", aliases)):
+        if not all(isinstance(word, str) and _NAME.fullmatch(word.strip()) for word in words):
+            faults.append(
+                _fault(key, table, "a name is up to 40 letters, digits, spaces, _, + or -, in quotes")
+            )
+        elif any(str(word).strip().lower() in taken for word in words):
+            faults.append(_fault(key, table, "one of our chips is called that, so choose another name"))
+    architecture = next((it for it in architectures if table.get("architecture") in (it, _number(it))), "")
+    if not architecture:
+        faults.append(_fault("architecture", table, f"choose {' or '.join(map(repr, architectures))}"))
+
+    figures = {key: figure for key in _RANGES if (figure := _figure(key, table, faults))}
+    cube, vector = figures.get("cube_cores"), figures.get("vector_cores")
+    if cube and vector and vector.value != 2 * cube.value:
+        faults.append(f"vector_cores is {vector.value}: each cube core has two, so write {2 * cube.value}")
+    faults += _strangers(table)
+    if faults:
+        raise InputError(f"{source} is not a usable chip file:" + "".join(f"\n  {it}." for it in faults))
+    return ChipFile(str(name).strip(), tuple(alias.strip() for alias in aliases), architecture, figures)
+
+
+def _figure(key: str, table: dict[str, Any], faults: list[str]) -> Figure | None:
+    entry, (low, high, unit, whole) = table.get(key), _RANGES[key]
+    parts = _by_key(entry, f"{key}.", faults) if isinstance(entry, dict) else {"value": entry}
+    for part, text in parts.items():
+        if part not in ("value", "source", "assumed"):
+            faults.append(f"{key} has {_shown(part)}: a figure has only value, and source or assumed")
+        elif part != "value" and not isinstance(text, str):
+            faults.append(f"{key}.{part} is {_shown(text)}: write words, in quotes")
+    if "source" in parts and "assumed" in parts:
+        faults.append(f"{key} has both source and assumed: keep one")
+    given = parts.get("value")
+    value = _number(given)
+    if isinstance(given, str) and re.fullmatch(r"[1-9]\d{0,2},\d{3}", given):
+        # 1,850 is a thousand and more or less than two; the range usually leaves one reading.
+        readings = [it for it in (int(given.replace(",", "")), value) if it and low <= it <= high]
+        if len(readings) == 2:
+            faults.append(f"{key} is {given}, which may be {readings[0]} or {readings[1]}: write one of them")
+            return None
+        value = readings[0] if readings else value
+    if value is None or not low <= value <= high or (whole and value % 1):
+        wanted = f"give a {'whole ' * whole}number from {low:g} to {high:g} ({unit})"
+        faults.append(_fault(key, {key: given}, wanted))
+        return None
+    source = parts.get("assumed") or parts.get("source") or _USERS
+    return Figure(int(value) if whole else value, source, "assumed" in parts)
+
+
+def _number(value: Any) -> float | None:
+    if isinstance(value, str) and re.fullmatch(r"\d{1,9}(?:[.,]\d{1,20})?", value.strip()):
+        number = float(value.replace(",", "."))
+        return int(number) if number.is_integer() else number
+    return value if type(value) in (int, float) else None
+
+
+def _strangers(table: dict[str, Any]) -> Iterator[str]:
+    unknown = [key for key in table if key not in _FIELDS]
+    for key in unknown[:_MOST_STRANGERS]:
+        near = difflib.get_close_matches(key[:40], _FIELDS, 1)
+        advice = (
+            f"did you mean {near[0]}" if near else "remove it (buffers and rates come with the architecture)"
+        )
+        yield f"{_shown(key)} is not a field: {advice}"
+    if len(unknown) > _MOST_STRANGERS:
+        yield f"{len(unknown) - _MOST_STRANGERS} more are not fields either"
+
+
+def _fault(key: str, table: dict[str, Any], advice: str) -> str:
+    return f"{key} is {'missing' if table.get(key) is None else _shown(table[key])}: {advice}"
+
+
+def _shown(value: Any) -> str:
+    try:
+        return reprlib.repr(value)
+    except ValueError:
+        return "a number of thousands of digits"
+
+
+def _key(spelling: str) -> str:
+    """The field that is spelt so in any letter case, with any marks between its words."""
+    bare = re.sub(r"[\W_]", "", spelling).lower()
+    return next((key for key in _FIELDS if key.replace("_", "") == bare), spelling.strip().lower())
+
+
+def _by_key(table: dict[str, Any], prefix: str, faults: list[str]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for spelling, value in table.items():
+        if (key := _key(spelling)) in found:
+            faults.append(f"{_shown(prefix + key)} is given twice: keep one")
+        found[key] = value
+    return found
+
+
+def _table(text: str, source: str) -> dict[str, Any]:
+    plain = text.translate(_TYPOGRAPHY)
+    for reading in (text, plain):
+        bare = _STRING_OR_COMMENT.sub("s", reading)
+        depths = accumulate(
+            (1 if mark in "[{" else -1 for mark in re.findall(r"[][{}]", bare)), lambda x, y: max(x + y, 0)
+        )
+        if max(depths, default=0) > MAX_NESTING or re.search(
+            rf"(?:\.\s*+[\w-]++\s*+){{{MAX_NESTING}}}", bare
+        ):
+            raise InputError(f"{source} nests more than {MAX_NESTING} deep, so it is not a chip file.")
+    try:
+        return _toml(text)
+    except ValueError:
+        pass
+    try:
+        return _toml("\n".join(_mended(plain)))
+    except ValueError as error:
+        raise InputError(
+            f"{source} is not TOML ({error!s:.120}); write one `field = value` on each line."
+        ) from None
+
+
+def _toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError("it nests too deep") from None
+
+
+def _mended(text: str) -> Iterator[str]:
+    """Line for line: no title, `=` as the separator, and quotes round what TOML would not take bare."""
+    started = False
+    for line in text.split("\n"):
+        match = _ASSIGNMENT.fullmatch(line)
+        started = started or bool(match and _key(match[1]) in _FIELDS) or _key(line) in _FIELDS
+        if not started or not line.strip(" \t,;") or line.lstrip().startswith((";", "//")):
+            yield ""
+        elif match:
+            yield f'"{match[1]}" = {_mended_value(match[2])}'
+        else:
+            yield line
+
+
+def _mended_value(text: str) -> str:
+    if text.startswith(("{", "[", '"', "'")):
+        return re.sub(r"(?i)(\{\s*value\s*=\s*)(\d+,\d+)", r'\1"\2"', text.rstrip(" \t;,"))
+    bare = text.split("#")[0].rstrip(" \t;,")
+    try:
+        _toml(f"x = {bare}")
+    except ValueError:
+        return "'" + bare.replace("'", "") + "'"
+    return bare
