@@ -15,7 +15,7 @@ from ..hardware.chips import DEFAULT_CHIP
 from ..hardware.formats import MxMatrix
 from ..hardware.units import MIB, size_text
 from ..machine.run import HostSteps
-from ..ops.operands import MAX_BYTES
+from ..ops.operands import MAX_BYTES, with_dtypes
 from . import descriptors as api
 from .algorithms import MatmulAlgo
 from .attributes import data_type, is_whole, member_of, whole
@@ -75,6 +75,7 @@ def gemm(
     the matrices lie in GM: `order` is one for all, or like `ld` a dict over "a", "b", "c" and "d". `workspace`
     is the limit in bytes, and `algo` a place in the heuristic's ranking or an algorithm.
     """
+    a, b = with_dtypes(a, b)
     given = {"a": a, "b": b, "c": c, "aux": aux}
     arrays = {key: numbers(key.upper(), x) for key, x in given.items() if x is not None or key in "ab"}
     if epilogue is None:

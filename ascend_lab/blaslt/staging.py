@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..hardware import DType, dtypes
-from ..hardware.arrays import as_array
+from ..hardware.arrays import as_array, native
 from ..hardware.formats import MX_GROUP, MxMatrix
 from ..hardware.units import ceil_div, round_up
 from .enums import Order
@@ -55,7 +55,7 @@ class Storage(NamedTuple):
 
 def numbers(name: str, value: Any, axes: tuple[int, ...] = (2, 3)) -> np.ndarray:
     """An array of one of the chip's types. numpy's default types narrow to 32 bits."""
-    array = as_array(value.values if isinstance(value, MxMatrix) else value, name)
+    array = native(as_array(value.values if isinstance(value, MxMatrix) else value, name))
     if array.dtype.kind in "OSUMmcb" or array.ndim not in axes or not array.size:
         wanted = "a vector" if axes == (1,) else "a matrix, or a batch of them,"
         raise InputError(

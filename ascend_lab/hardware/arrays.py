@@ -18,15 +18,34 @@ def as_array(value: Any, name: str) -> np.ndarray:
         return _from_torch(value.detach(), name)
     try:
         return np.asarray(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, RuntimeError):
         raise InputError(
             f"{name} must be a rectangular array of numbers, with rows of equal length."
         ) from None
 
 
+def native(array: np.ndarray) -> np.ndarray:
+    """The same values in the chip's byte order, which is the host's. Copies only if it must."""
+    return array if array.dtype.isnative else array.byteswap().view(array.dtype.newbyteorder("="))
+
+
+def as_typed(value: Any, name: str) -> np.ndarray:
+    """For reading only. A list has no dtype of its own, so it becomes float32, or int32 if it holds ints."""
+    array = native(as_array(value, name))
+    if not isinstance(value, list | tuple) or array.dtype not in (np.float64, np.int64):
+        return array
+    narrow = dtype("int32" if array.dtype == np.int64 else "float32").cast(array)
+    if array.dtype == np.int64 and not np.array_equal(narrow, array):
+        raise InputError(f"{name} holds whole numbers that do not fit int32; pass an array with a dtype.")
+    return narrow
+
+
 def _from_torch(tensor: Any, name: str) -> np.ndarray:
     if tensor.device.type != "cpu":
         raise InputError(f"{name} is a torch tensor on {tensor.device}; move it to the host with .cpu().")
+    if str(tensor.layout) != "torch.strided" or tensor.is_quantized or tensor.is_nested:
+        raise InputError(f"{name} is a sparse, quantised or nested torch tensor; pass a plain dense one.")
+    tensor = tensor.resolve_conj().resolve_neg()
     try:
         return tensor.numpy()
     except TypeError:

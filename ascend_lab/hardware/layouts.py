@@ -13,6 +13,7 @@ import numpy as np
 
 from ..errors import InputError
 from . import dtypes
+from .arrays import as_typed
 from .units import FRACTAL_LINES, ceil_div
 
 __all__ = ["FractalLayout", "layout", "pack", "unpack"]
@@ -99,7 +100,7 @@ def layout(name: str, shape: tuple[int, int], dtype: Any = "float16") -> Fractal
 
 def pack(matrix: Any, name: str) -> np.ndarray:
     """The matrix as a flat array in layout `name`, padded with zeros to whole fractals."""
-    matrix = np.asarray(matrix)
+    matrix = as_typed(matrix, "The matrix")
     form = layout(name, matrix.shape, matrix.dtype)
     padded = np.zeros(form.padded_shape, matrix.dtype)
     padded[: form.rows, : form.cols] = matrix
@@ -111,7 +112,7 @@ def pack(matrix: Any, name: str) -> np.ndarray:
 
 def unpack(flat: Any, name: str, shape: tuple[int, int]) -> np.ndarray:
     """The matrix of that shape which a flat array holds in layout `name`."""
-    flat = np.ascontiguousarray(flat).reshape(-1)
+    flat = np.ascontiguousarray(as_typed(flat, "The array")).reshape(-1)
     form = layout(name, shape, flat.dtype)
     if flat.size != form.size:
         raise InputError(

@@ -1,6 +1,7 @@
 """The golden check: the only product in Ascend Lab that is computed beside the machine."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import sqrt
 from typing import Any, NamedTuple
 
@@ -8,11 +9,12 @@ import ml_dtypes
 import numpy as np
 
 from ..errors import InputError
-from ..hardware.arrays import as_array
+from ..hardware.arrays import as_array, native
 from ..hardware.dtypes import as_numbers
 from ..machine import Run
 from ..machine.regions import is_gm
-from .operands import as_bias, as_matrices, product_shape
+from .diagnosis import Diagnosis, Operands, diagnose
+from .operands import as_bias, as_matrices, check_work, holds_numbers, product_shape
 
 NO_CORE = "no core"
 
@@ -50,6 +52,15 @@ class Golden:
     tolerance: str
     places: list[WrongBlock]
     """Who wrote the wrong elements, if the run was given."""
+    _operands: Operands | None = None
+    """Copies, kept only when the check fails."""
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis:
+        """The known causes that the errors fit, or that none does. Computed on first use."""
+        if self._operands is None:
+            return Diagnosis()
+        return diagnose(self.actual, self.expected, self.wrong, self._operands, _mismatch)
 
     @property
     def wrong(self) -> np.ndarray:
@@ -97,9 +108,13 @@ def golden_check(
     Integers must match exactly. A float may be off by what float32 sums of K terms can lose, which grows with
     the terms' magnitudes and not with the result's, plus one rounding to the output's dtype.
     """
-    a, b = map(as_numbers, as_matrices(a, b))
-    m, n, k = product_shape(a, b, transpose_a, transpose_b)
-    actual = as_array(output, "The output")
+    stored = as_matrices(a, b)
+    m, n, k = product_shape(*stored, transpose_a, transpose_b)
+    check_work(m, n, k)
+    a, b = map(as_numbers, stored)
+    actual = native(as_array(output, "The output"))
+    if not holds_numbers(actual.dtype) or actual.dtype == bool:
+        raise InputError(f"The output must hold real numbers, but it holds {actual.dtype}.")
     if actual.shape != (m, n):
         raise InputError(f"The product is {m} × {n}, but the output's shape is {actual.shape}; reshape it.")
     exact = "int" in actual.dtype.name
@@ -130,7 +145,14 @@ def golden_check(
     if not exact:
         tolerance = f"within {share:.1e} × |A|·|B| + {float(ml_dtypes.finfo(actual.dtype).eps) / 2:.1e} × |C|"
     places = _writers(run, ratio > 1, actual.itemsize) if run is not None and (ratio > 1).any() else []
-    return Golden(expected, actual, ratio, max_error, tolerance, places)
+    if not (ratio > 1).any():
+        return Golden(expected, actual, ratio, max_error, tolerance, places)
+    operands = Operands(stored[0].copy(), stored[1].copy(), offsets, bool(transpose_a), bool(transpose_b))
+    return Golden(expected, actual.copy(), ratio, max_error, tolerance, places, operands)
+
+
+def _mismatch(output: np.ndarray, a: np.ndarray, b: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    return golden_check(output, a, b, bias).wrong
 
 
 def _float_error(

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..hardware import DType, dtypes
-from ..hardware.arrays import as_array
+from ..hardware.arrays import as_array, native
 from ..hardware.units import GIB, size_text
 from ..tiling import Problem
 
@@ -18,10 +18,16 @@ def check_size(problem: Problem) -> None:
     """Refuse, before anything is allocated, a product too large to emulate."""
     m, n, k = problem.m, problem.n, problem.k
     size = problem.input_type.nbytes((m + n) * k) + problem.output_type.nbytes(m * n)
-    if m * n * k > MAX_MULTIPLY_ADDS or size > MAX_BYTES:
+    check_work(m, n, k, size)
+
+
+def check_work(m: int, n: int, k: int, size: int = 0) -> None:
+    """`size` is the matrices' bytes, where their types are known; C takes at least a byte for each element."""
+    if m * n * k > MAX_MULTIPLY_ADDS or max(size, m * n) > MAX_BYTES:
         raise InputError(
             f"A {m:,} × {n:,} × {k:,} product is too large to emulate byte by byte: the limits are 8192³ "
-            f"multiply-adds and {size_text(MAX_BYTES)} of matrices, so try a smaller one."
+            f"multiply-adds and {size_text(MAX_BYTES)} of matrices. For its time alone, use "
+            "lab.tiling.estimate or `ascend-lab estimate`, which run nothing."
         )
 
 
@@ -44,9 +50,9 @@ def random_operands(problem: Problem, seed: int = 0) -> tuple[np.ndarray, np.nda
 
 def as_matrices(a: Any, b: Any) -> tuple[np.ndarray, np.ndarray]:
     """Both as 2-D arrays. A list has no dtype of its own, so it takes the other's, or else float32."""
-    arrays = {name: as_array(value, name) for name, value in (("A", a), ("B", b))}
+    arrays = {name: as_array(value, name) for name, value in zip("AB", with_dtypes(a, b), strict=True)}
     for name, array in arrays.items():
-        if array.dtype.kind in "OSUMmc" or dtypes.name_of(array.dtype).startswith("void"):
+        if not holds_numbers(array.dtype):
             raise InputError(f"{name} must be a matrix of real numbers, but it holds {array.dtype}.")
         if array.ndim != 2:
             raise InputError(f"{name} must be a matrix, with two axes, but its shape is {array.shape}.")
@@ -54,11 +60,33 @@ def as_matrices(a: Any, b: Any) -> tuple[np.ndarray, np.ndarray]:
             raise InputError(
                 f"{name} is empty, with shape {array.shape}; it needs at least one row and one column."
             )
-    listed = [name for name, value in (("A", a), ("B", b)) if isinstance(value, list | tuple)]
-    typed = next((array.dtype for name, array in arrays.items() if name not in listed), np.dtype(np.float32))
-    for name in listed:
-        arrays[name] = _converted(name, arrays[name], typed)
-    return arrays["A"], arrays["B"]
+        if array.size > 2 * MAX_BYTES:
+            raise InputError(
+                f"{name} is too large, with shape {array.shape}: the limit is {size_text(MAX_BYTES)} of matrices. "
+                "For a product's time alone, use lab.tiling.estimate."
+            )
+    return native(arrays["A"]), native(arrays["B"])
+
+
+def with_dtypes(a: Any, b: Any) -> tuple[Any, Any]:
+    """A and B, where a list has become an array of the other's dtype, or else of float32."""
+
+    def typed(name: str, value: Any, other: Any) -> Any:
+        if not isinstance(value, list | tuple):
+            return value
+        kind = np.dtype(np.float32)
+        if not isinstance(other, list | tuple):
+            like = as_array(other, "B" if name == "A" else "A").dtype
+            kind = like.newbyteorder("=") if holds_numbers(like) else kind
+        array = as_array(value, name)
+        return converted(name, array, kind) if holds_numbers(array.dtype) else array
+
+    return typed("A", a, b), typed("B", b, a)
+
+
+def holds_numbers(kind: np.dtype) -> bool:
+    """Real numbers, that is."""
+    return kind.kind not in "OSUTMmc" and not dtypes.name_of(kind).startswith(("void", "record"))
 
 
 def product_shape(a: np.ndarray, b: np.ndarray, transpose_a: bool, transpose_b: bool) -> tuple[int, int, int]:
@@ -92,16 +120,17 @@ def as_bias(bias: Any, n: int, kind: np.dtype) -> np.ndarray:
         raise InputError(
             f"The bias needs one value per column of C, so shape ({n},), but its shape is {array.shape}."
         )
-    return _converted("The bias", array.reshape(n), kind)
+    return converted("The bias", native(array).reshape(n), kind)
 
 
-def _converted(name: str, array: np.ndarray, kind: np.dtype) -> np.ndarray:
-    if array.dtype.kind in "OSUMmc":
+def converted(name: str, array: np.ndarray, kind: np.dtype) -> np.ndarray:
+    """Floats round, but nothing wraps round or is cut to a whole number."""
+    if not holds_numbers(array.dtype):
         raise InputError(f"{name} must hold real numbers, but it holds {array.dtype}.")
     with np.errstate(all="ignore"):
-        converted = dtypes.dtype(kind).cast(array) if kind.names else dtypes.as_numbers(array).astype(kind)
-    if "int" in kind.name and not np.array_equal(converted, array):
+        result = dtypes.dtype(kind).cast(array) if kind.names else dtypes.as_numbers(array).astype(kind)
+    if "int" in kind.name and not np.array_equal(result, array):
         raise InputError(
             f"{name} must hold whole numbers that fit {kind.name}, as the product is in integers."
         )
-    return converted
+    return result

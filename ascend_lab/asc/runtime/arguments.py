@@ -7,7 +7,7 @@ import numpy as np
 from ...acl.flow import HostFlow
 from ...errors import InputError
 from ...hardware import DType, dtypes
-from ...hardware.arrays import as_array, is_torch_tensor
+from ...hardware.arrays import as_array, as_typed, is_torch_tensor
 from ...machine.memory import Allocation
 from ...machine.regions import GM_PREFIX
 from ...tiling import Int, TCubeTiling
@@ -19,9 +19,14 @@ def is_host_array(value: Any) -> bool:
     return isinstance(value, np.ndarray) or is_torch_tensor(value)
 
 
+def _wants_address(annotation: Any) -> bool:
+    return annotation is GlobalAddress or str(annotation).endswith("GlobalAddress")
+
+
 def is_device_pointer(value: Any, annotation: Any) -> bool:
-    wants_address = annotation is GlobalAddress or str(annotation).endswith("GlobalAddress")
-    return isinstance(value, GlobalAddress) or (wants_address and type(value) is int and value != 0)
+    return isinstance(value, GlobalAddress) or (
+        _wants_address(annotation) and type(value) is int and value != 0
+    )
 
 
 class Arguments:
@@ -33,6 +38,9 @@ class Arguments:
         self._uploads: dict[tuple[Any, ...], tuple[str, np.ndarray, DType, int]] = {}
 
     def convert(self, name: str, value: Any, annotation: Any) -> Any:
+        if isinstance(value, list | tuple) and _wants_address(annotation):
+            value = as_typed(value, name)
+            value.flags.writeable = False
         if is_host_array(value):
             return self._address(name, self._upload(name, as_array(value, name)))
         if is_device_pointer(value, annotation):
@@ -49,7 +57,9 @@ class Arguments:
             if self._flow.runtime.resolve(pointer, "the launch")[0] not in written:
                 continue
             if not array.flags.writeable:
-                raise InputError(f"The kernel wrote to {name}, which is read-only; pass a writeable array.")
+                raise InputError(
+                    f"The kernel wrote to {name}, which is read-only or a list; pass a writeable array."
+                )
             values = kind.decode(self._flow.download(name, kind.nbytes(array.size)))
             array[...] = values[: array.size].reshape(array.shape)
 
