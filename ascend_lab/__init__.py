@@ -29,6 +29,7 @@ _MEMBERS = {
     "golden_check": "ops",
     "load_run": "saved",
     "matmul": "ops",
+    "read_matrix": "ops",
     "rerun": "ops",
 }
 

@@ -95,7 +95,7 @@ def parse_table(text: str, source: str, *layouts: Sequence[str]) -> list[Row]:
     if twice := [name for name, key in zip(header, keys, strict=True) if key and keys.count(key) > 1]:
         raise InputError(f"{source} has more than one column named {twice[0]}; keep only one.")
     rows = []
-    for number, cells in _records(text, separator, source):
+    for number, cells in records(text, separator, source):
         is_comment = bool(cells) and cells[0].startswith("#") and 2 * sum(map(bool, cells)) < len(keys)
         if number <= line or not any(cells) or is_comment or [_key(cell) for cell in cells] == keys:
             continue
@@ -137,7 +137,7 @@ def _header(
     return min(candidates, key=lambda it: it[0])[1]
 
 
-def _records(text: str, separator: str, name: str) -> list[tuple[int, list[str]]]:
+def records(text: str, separator: str, name: str) -> list[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         return [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]

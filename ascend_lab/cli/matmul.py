@@ -1,28 +1,47 @@
 """`ascend-lab matmul`: tiling, kernel, workspace and golden check, with a readable report."""
 
+import os
 import re
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .. import ops
+from .. import hardware, ops
 from ..errors import InputError
 from ..hardware.chips import DEFAULT_CHIP
 from ..hardware.units import size_text
-from ..ops.operands import check_size
+from ..ops.matrix_files import form_of, write_matrix
+from ..saved.files import check_writable, replacing
 from ..tiling import Problem, buffer_use, plan
+from .matmul_inputs import Request
 from .progress_bar import progress_bar
 from .saving import HtmlOption, Outputs, SaveOption
 
 
 def matmul(
-    m: Annotated[int, typer.Argument(metavar="M", help="Rows of A and C.")],
-    n: Annotated[int, typer.Argument(metavar="N", help="Columns of B and C.")],
-    k: Annotated[int, typer.Argument(metavar="K", help="Columns of A, and rows of B.")],
-    chip: Annotated[str, typer.Option(help="A chip's name, or A2, A3 or 950.")] = DEFAULT_CHIP,
-    dtype: Annotated[str, typer.Option(help="Of A and B: float16, bfloat16, float32 or int8.")] = "float16",
+    m: Annotated[int | None, typer.Argument(metavar="M", help="Rows of A and C.")] = None,
+    n: Annotated[int | None, typer.Argument(metavar="N", help="Columns of B and C.")] = None,
+    k: Annotated[int | None, typer.Argument(metavar="K", help="Columns of A, and rows of B.")] = None,
+    a_file: Annotated[Path | None, typer.Option("--a", metavar="FILE", help="A: .npy, .bin or .csv.")] = None,
+    b_file: Annotated[Path | None, typer.Option("--b", metavar="FILE", help="B, likewise.")] = None,
+    bias_file: Annotated[Path | None, typer.Option(metavar="FILE", help="The bias, likewise.")] = None,
+    compare: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A card's output, to check and diagnose with no run.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write C there: .npy, .bin or .csv.")
+    ] = None,
+    chip: Annotated[str, typer.Option(help="A chip's name or file, or A2, A3 or 950.")] = DEFAULT_CHIP,
+    dtype: Annotated[
+        str | None,
+        typer.Option(help="Of A and B: float16, bfloat16, float32 or int8. [default: a .npy's, or float16]"),
+    ] = None,
+    bias_dtype: Annotated[
+        str | None, typer.Option(help="Of the bias file. [default: float32, or int32 for int8]")
+    ] = None,
     out_dtype: Annotated[str | None, typer.Option(help="Of C. [default: float32, or int32 for int8]")] = None,
-    bias: Annotated[bool, typer.Option("--bias", help="Add one value per column.")] = False,
+    bias: Annotated[bool, typer.Option("--bias", help="Add one random value per column.")] = False,
     cores: Annotated[int | None, typer.Option(help="At most this many. [default: all cube cores]")] = None,
     base: Annotated[
         str | None, typer.Option(metavar="MxN[xK]", help="Fix the base block, as in 128x256x64; -1 is free.")
@@ -36,31 +55,77 @@ def matmul(
     save: SaveOption = None,
     html: HtmlOption = None,
 ) -> None:
-    """Multiply random matrices on the emulated chip, and check the result."""
-    outputs = Outputs(save, html)
-    problem = Problem(m, n, k, dtype, out_dtype, bias, transpose_a, transpose_b)
-    check_size(problem)
-    tiling = plan(problem, chip, cores, _base_block(base), template, split_k=split_k)
-    a, b, offsets = ops.random_operands(problem, seed)
+    """Multiply random matrices or your own on the emulated chip, and check the result, or a card's.
+
+    M N K may be left out when --a and --b are .npy or CSV files. With --compare the emulator runs only if
+    --out, --save, --html or --show-host needs it.
+    """
+    request = Request(
+        sizes=(m, n, k),
+        a=a_file,
+        b=b_file,
+        bias_file=bias_file,
+        compare=compare,
+        dtype=dtype,
+        bias_dtype=bias_dtype,
+        out_dtype=out_dtype,
+        bias=bias,
+        transpose_a=transpose_a,
+        transpose_b=transpose_b,
+    )
+    outputs, target = Outputs(save, html, out, *request.paths), hardware.chip(chip)
+    if out:
+        _check_out(out, request.paths)
+    problem, operands, card, notes = request.load()
+    for note in notes:
+        print(note)
+    passed = True
+    if operands and card is not None:
+        golden = ops.golden_check(card, *operands, transpose_a=transpose_a, transpose_b=transpose_b)
+        print(f"{compare}, as {_product(problem)}\n{_verdict(golden)}")
+        if not (out or save or html or show_host):
+            raise typer.Exit(0 if golden.passed else 1)
+        passed = golden.passed
+        print()
+    tiling = plan(problem, target, cores, _base_block(base), template, split_k=split_k)
+    a, b, offsets = operands or ops.random_operands(problem, seed)
     with progress_bar("Running the kernel") as progress:
         run = ops.matmul(
             a,
             b,
             offsets,
-            chip,
+            target,
             tiling,
             cores,
             template,
             transpose_a,
             transpose_b,
-            out_dtype,
+            problem.out_dtype,
             progress=progress,
         )
     print(report(run))
     if show_host:
         print("\nHost calls\n" + "\n".join(f"  {step}" for step in run.host_steps))
     outputs.write(run)
-    raise typer.Exit(0 if run.golden.passed else 1)
+    if out:
+        with replacing(out) as file:
+            write_matrix(file, form_of(out), run.output, "\t" if out.suffix.lower() == ".tsv" else ",")
+    raise typer.Exit(0 if passed and run.golden.passed else 1)
+
+
+def _check_out(out: Path, inputs: list[Path]) -> None:
+    form_of(out)
+    if str(check_writable(out)) in map(os.path.realpath, inputs):
+        raise InputError(f"{out} is an input, and would be overwritten; give --out another name.")
+
+
+def _product(p: Problem) -> str:
+    sizes = f"C ({p.m} × {p.n}, {p.out_dtype}) = A ({p.m} × {p.k}) × B ({p.k} × {p.n})"
+    return f"{sizes}{' + bias' * p.bias}, in {p.dtype}"
+
+
+def _verdict(golden: ops.Golden) -> str:
+    return str(golden) if golden.passed else f"{golden}\n{golden.diagnosis}"
 
 
 def report(run: ops.MatmulRun) -> str:
@@ -72,10 +137,7 @@ def report(run: ops.MatmulRun) -> str:
     ]
     counts = ", ".join(f"{count:,} {name}" for name, count in run.trace.counts().items())
     sections = {
-        "Product": [
-            f"C ({p.m} × {p.n}, {p.out_dtype}) = A ({p.m} × {p.k}) × B ({p.k} × {p.n}){' + bias' * p.bias}, "
-            f"in {p.dtype}, on an emulated {run.chip.name}"
-        ],
+        "Product": [f"{_product(p)}, on an emulated {run.chip.name}"],
         "Tiling": [
             f"{t.usedCoreNum} core{'s' * (t.usedCoreNum > 1)}, each with a share of up to "
             f"{t.singleCoreM} × {t.singleCoreN} × {t.singleCoreK}",
@@ -95,7 +157,7 @@ def report(run: ops.MatmulRun) -> str:
         for title, body in sections.items()
         for i, line in enumerate(body)
     ]
-    return "\n".join([*lines, "", str(run.golden)])
+    return "\n".join([*lines, "", _verdict(run.golden)])
 
 
 def _base_block(text: str | None) -> tuple[int, int, int]:

@@ -2,7 +2,17 @@
 
 from .golden import Golden, golden_check
 from .matmul import MatmulRun, matmul
+from .matrix_files import read_matrix
 from .operands import random_operands
 from .orders import Reruns, rerun
 
-__all__ = ["Golden", "MatmulRun", "Reruns", "golden_check", "matmul", "random_operands", "rerun"]
+__all__ = [
+    "Golden",
+    "MatmulRun",
+    "Reruns",
+    "golden_check",
+    "matmul",
+    "random_operands",
+    "read_matrix",
+    "rerun",
+]
