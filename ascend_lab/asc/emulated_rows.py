@@ -17,6 +17,7 @@ from ..hardware import Chip, chip
 from ..hardware.pipe_table import Row
 from ..machine import Run
 from .runtime.config import KernelType
+from .windows import tensor_at
 
 _POSITIONS = {
     "L1": "A1",
@@ -79,9 +80,7 @@ def launch_once(on: Chip, body: Callable[[Any], object]) -> Run | None:
 def _tensor(memory: str, dtype: Any, gm: Any, address: int = 0) -> Any:
     if memory != "GM":
         return asc.LocalTensor(dtype, asc.TPosition[_POSITIONS[memory]], address, _ELEMENTS)
-    tensor = asc.GlobalTensor()
-    tensor.set_global_buffer(asc.GlobalAddress(gm, dtype))
-    return tensor
+    return tensor_at(asc.GlobalAddress(gm, dtype))
 
 
 def _call(function: Callable[..., Any], row: Row, gm: Any, on: Chip) -> None:

@@ -1,15 +1,11 @@
-"""`matmul`: check the pointers, plan, and launch the kernel."""
+"""`matmul`: check the arguments, plan, and launch the kernel."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..acl.flow import HostFlow
-from ..acl.runtime import Runtime
-from ..asc import GlobalAddress
 from ..hardware import DType
-from ..hardware.dtypes import float8_e8m0, float32, int32
-from ..hardware.formats import MX_GROUP
-from ..hardware.units import round_up
+from ..hardware.dtypes import float32, int32
 from ..machine import KernelError, Run
 from ..machine.findings import deliver
 from ..machine.run import HostSteps
@@ -25,20 +21,21 @@ from .estimate import estimate_us
 from .handle import Handle
 from .heuristic import has_device_scales, is_empty, live_descriptors, rank
 from .kernels.matmul import blaslt_kernel
-from .plan import K_UNIT, Plan, make_plan
-from .product import Product, check_batches_apart, check_leading_dimension, describe
+from .plan import make_plan
+from .pointers import (
+    SCALES,
+    Need,
+    addresses,
+    buffer_needs,
+    check_apart,
+    epilogue_needs,
+    matrix_needs,
+)
+from .product import Product, describe
 from .release import beyond_release, tell_once
 
 _WORKSPACE_ALIGNMENT = 16
 _MAX_BATCHES = 50_000
-_SCALES = {
-    "a_scale": Desc.A_SCALE_POINTER,
-    "b_scale": Desc.B_SCALE_POINTER,
-    "c_scale": Desc.C_SCALE_POINTER,
-    "d_scale": Desc.D_SCALE_POINTER,
-    "aux_scale": Desc.EPILOGUE_AUX_SCALE_POINTER,
-    "amax": Desc.AMAX_D_POINTER,
-}
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -61,15 +58,6 @@ class BlasLtRun(Run):
             f"aclblasLt on {cores} core{'s' * (cores > 1)} of an {self.chip.name}, {self.algo}: "
             f"{len(self.trace):,} instructions, {self.time_us:,.1f} µs (modelled)."
         )
-
-
-class _Need(NamedTuple):
-    """Device memory that the kernel will touch."""
-
-    pointer: int | None
-    dtype: DType
-    size: int
-    written: bool = False
 
 
 def matmul(
@@ -117,14 +105,14 @@ def matmul(
 
     if c is None and scalars.get("beta"):
         raise invalid("C is a null pointer, which needs a beta of 0; pass C, or D to update it in place.")
-    needs = _matrices(product, a, b, None if scalars.get("beta") == 0 else c, d)
-    needs |= _epilogue_needs(product, desc) | _buffers(plan, handle, flow, workspace)
+    needs = matrix_needs(product, a, b, None if scalars.get("beta") == 0 else c, d)
+    needs |= epilogue_needs(product, desc) | buffer_needs(plan, handle, flow, workspace)
     if on_device:
         kind = product.scale_type
-        needs |= {key: _Need(int(at), kind, kind.sizeof()) for key, at in (("alpha", alpha), ("beta", beta))}
-    arguments: dict[str, Any] = {**scalars, **_addresses(flow.runtime, needs), "plan": plan}
-    _check_apart(needs, product)
-    scaled = on_device or any(need.dtype is float32 for key, need in needs.items() if key in _SCALES)
+        needs |= {key: Need(int(at), kind, kind.sizeof()) for key, at in (("alpha", alpha), ("beta", beta))}
+    arguments: dict[str, Any] = {**scalars, **addresses(flow.runtime, needs), "plan": plan}
+    check_apart(needs, product)
+    scaled = on_device or any(need.dtype is float32 for key, need in needs.items() if key in SCALES)
     beyond = beyond_release(chip, product, scaled=scaled, split=plan.parts > 1)
     tell_once(beyond)
 
@@ -195,87 +183,3 @@ def _host_scalars(kind: DType, **values: float) -> dict[str, float]:
         if not (value.is_integer() and -(1 << 31) <= value < 1 << 31):
             raise invalid(f"{name} is {value}, which is no int32; for fractions, use a scale type of FLOAT.")
     return {name: int(value) for name, value in values.items()}
-
-
-def _matrices(p: Product, a: int | None, b: int | None, c: int | None, d: int | None) -> dict[str, _Need]:
-    given = (("a", a, p.a), ("b", b, p.b), ("c", c, p.c), ("d", d, p.d))
-    return {key: _Need(at, x.dtype, x.span(p.batches), key == "d") for key, at, x in given if at}
-
-
-def _epilogue_needs(p: Product, desc: MatmulDesc) -> dict[str, _Need]:
-    needs = {key: _Need(desc[at], float32, 4, key == "amax") for key, at in _SCALES.items() if desc[at]}
-    if needs and p.scale_type is int32:
-        raise invalid(f"{_SCALES[next(iter(needs))].name} points at a float; use a scale type of FLOAT.")
-
-    def require(key: str, attribute: Desc, user: str, kind: DType, size: int, written: bool = False) -> None:
-        if desc[attribute] is None:
-            raise invalid(f"{user} needs {attribute.name}; set it on the matmul descriptor.")
-        needs[key] = _Need(desc[attribute], kind, size, written)
-
-    epilogue = p.epilogue
-    if p.is_mx:
-        groups = p.batches * round_up(p.a.cols, K_UNIT) // MX_GROUP
-        for key, lines in (("a_scale", p.d.rows), ("b_scale", p.d.cols)):
-            require(key, _SCALES[key], f"A product of {p.a.dtype}", float8_e8m0, lines * groups)
-    if epilogue.adds_bias or epilogue.writes_bias_gradient:
-        size = p.bias_type.nbytes(p.summed.rows)
-        require("bias", Desc.BIAS_POINTER, epilogue.name, p.bias_type, size, epilogue.writes_bias_gradient)
-    if epilogue.reads_aux or epilogue.writes_aux:
-        size = p.aux.span(p.batches)
-        require("aux", Desc.EPILOGUE_AUX_POINTER, epilogue.name, p.aux.dtype, size, epilogue.writes_aux)
-        check_leading_dimension("Aux (see EPILOGUE_AUX_LD), like D,", p.aux)
-        if epilogue.writes_aux:
-            check_batches_apart("aux (see EPILOGUE_AUX_BATCH_STRIDE)", p.aux, p.batches)
-    return needs
-
-
-def _buffers(plan: Plan, handle: Handle, flow: HostFlow, workspace: int | None) -> dict[str, _Need]:
-    sums = plan.product.a.dtype.accumulator
-    if plan.parts > 1:
-        return {"workspace": _Need(workspace, sums, plan.workspace_bytes, True)}
-    if plan.hands_over and not plan.ub_slots:
-        try:
-            return {"relay": _Need(handle._relay(flow.stream), sums, 0)}
-        except KernelError:
-            cause = "GM has no room for the library's own buffer; free some device memory."
-            raise BlasLtError(Status.ALLOC_FAILED, cause) from None
-    return {}
-
-
-def _label(key: str) -> str:
-    return key.upper() if len(key) == 1 else f"the {key.replace('_', ' ')}"
-
-
-def _addresses(runtime: Runtime, needs: dict[str, _Need]) -> dict[str, GlobalAddress]:
-    for key, need in needs.items():
-        try:
-            allocation, offset = runtime.resolve(need.pointer, "matmul")
-        except KernelError:
-            cause = f"The pointer to {_label(key)} is not live device memory; pass one from acl.rt.malloc."
-            raise BlasLtError(Status.MAPPING_ERROR, cause) from None
-        if offset % need.dtype.sizeof():
-            raise invalid(f"The pointer to {_label(key)} is inside an element of {need.dtype}; align it.")
-        if offset + need.size > allocation.size:
-            hint = ", since the bias has one value for each row of D" * (key == "bias" and not need.written)
-            hint += f", since MX scales come in pairs, each for {K_UNIT} of K" * (need.dtype is float8_e8m0)
-            raise invalid(
-                f"The descriptors give {_label(key)} {need.size:,} B of {need.dtype}{hint}, but its allocation "
-                f"has {max(allocation.size - offset, 0):,} B from there; allocate more, or mend the descriptors."
-            )
-    return {key: GlobalAddress(need.pointer or 0, need.dtype) for key, need in needs.items()}
-
-
-def _check_apart(needs: dict[str, _Need], p: Product) -> None:
-    """A result may not start where another argument does. Overlaps further on are the checker's to find."""
-    for key, need in needs.items():
-        for other in needs if need.written else ():
-            in_place = (key, other) == ("d", "c") and _alike(p)
-            if other != key and needs[other].pointer == need.pointer and needs[other].size and not in_place:
-                raise invalid(
-                    f"The kernel would write {_label(key)} over {_label(other)}; only C may share memory with "
-                    "D, and then both need the same layout."
-                )
-
-
-def _alike(p: Product) -> bool:
-    return p.c == (p.d if p.batches > 1 else p.d._replace(batch_stride=p.c.batch_stride))

@@ -3,18 +3,13 @@
 from .. import asc
 from ..asc.adv import transfers
 from ..asc.adv.job import Stored
+from ..asc.windows import tensor_at
 from ..hardware.dtypes import float8_e8m0, float16
 from ..hardware.formats import MX_GROUP
 from ..hardware.units import BLOCK_BYTES, FRACTAL_LINES, ceil_div, round_up
 from ..machine.core import current_core
 from .plan import K_UNIT, Plan
 from .product import Matrix
-
-
-def tensor_at(address: asc.GlobalAddress) -> asc.GlobalTensor:
-    tensor = asc.GlobalTensor()
-    tensor.set_global_buffer(address)
-    return tensor
 
 
 class Panels:

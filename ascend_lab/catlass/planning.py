@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..hardware import dtypes, formats
-from ..hardware.units import FRACTAL_LINES, size_text
+from ..hardware.units import FRACTAL_LINES, ceil_div, size_text
 from ..machine.findings import Fault
 from . import loads_2201, loads_3510
 from .calls import Call, CopyPlan, with_barriers
@@ -132,7 +132,7 @@ def _scales(row: Specialisation, dst: Tile, tensor: Tensor) -> Tile:
     scales.check_origin("scale", scales.height, scales.width)
     scales, dst = (scales.transposed(), dst.transposed()) if is_b else (scales, dst)
     per_fractal = MX_SCALE_GROUP_NUM * SCALES_PER_LINE
-    if (scales.tall, scales.wide) != (dst.tall, -(-dst.cols // per_fractal)):
+    if (scales.tall, scales.wide) != (dst.tall, ceil_div(dst.cols, per_fractal)):
         raise Fault(
             "bad-parameter",
             f"{dst.rows} lines of {dst.cols} elements come with {scales.rows} lines of {scales.cols} scales",

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import asc
+from ..asc.windows import tensor_at
 from ..hardware import dtypes
 from ..hardware.layouts import NAMES
 from ..hardware.units import BLOCK_BYTES, FRACTAL_LINES, round_up
@@ -27,18 +28,12 @@ def _wait(event: asc.HardEvent) -> None:
     asc.wait_flag(event, 0)
 
 
-def _in_gm(address: asc.GlobalAddress) -> asc.GlobalTensor:
-    tensor = asc.GlobalTensor()
-    tensor.set_global_buffer(address)
-    return tensor
-
-
 def to_l1(address: asc.GlobalAddress, layout: tla.Layout, count: int = 1) -> tla.Tensor:
     """Bring `count` matrices, which GM already holds in that layout, into the next free part of L1."""
     kind, free = address.dtype, current_core().state(_FreeL1)
     size, spare = kind.nbytes(layout.size * count), _overreach(layout, kind)
     data = asc.LocalTensor(kind, asc.TPosition.A1, free.byte, (size + spare) * 8 // kind.bits)
-    asc.data_copy(data, _in_gm(address), layout.size * count)
+    asc.data_copy(data, tensor_at(address), layout.size * count)
     if spare:
         zeros = asc.LocalTensor(asc.half, asc.TPosition.A1, free.byte + size, spare // 2)
         asc.init_const_value(zeros, asc.InitConstValueParams(1, spare // BLOCK_BYTES))
@@ -91,5 +86,5 @@ def multiply(
     mmad(sums, a(0, 0), b(0, 0), asc.MmadParams(**{"m": m, "n": n, "k": k, **options}))
     _wait(asc.HardEvent.M_MTE1)
     _wait(asc.HardEvent.M_FIX)
-    asc.fixpipe(_in_gm(c), sums, asc.FixpipeParamsV220(n_size=n, m_size=m, src_stride=rows, dst_stride=n))
+    asc.fixpipe(tensor_at(c), sums, asc.FixpipeParamsV220(n_size=n, m_size=m, src_stride=rows, dst_stride=n))
     _wait(asc.HardEvent.FIX_M)

@@ -6,6 +6,7 @@ from typing import Any
 from ..asc.tensors import BaseTensor
 from ..errors import InputError
 from ..hardware import DType, dtypes
+from ..hardware.units import ceil_div
 from . import layout as tags
 from .strided import IntTuple, Layout, from_strides, int_tuple, modes, text
 from .tags import Position
@@ -68,7 +69,7 @@ def MakeMxScaleLayout(element: Any, tag: Any, is_b: bool, rows: int, cols: int) 
     if tag is in_l1:
         return replace(tags.in_fractals(tag.name, rows, cols, SCALES_PER_LINE), dtype=kind)
     along_k, other = (rows, cols) if is_b else (cols, rows)
-    pairs = -(-along_k // SCALES_PER_LINE)
+    pairs = ceil_div(along_k, SCALES_PER_LINE)
     k_is_inner = (tag is tags.RowMajor) != bool(is_b)
     other_step, pair_step = (pairs * 2, 2) if k_is_inner else (2, other * 2)
     order = -1 if is_b else 1
