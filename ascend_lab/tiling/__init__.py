@@ -1,6 +1,6 @@
 """Host tiling: how a matrix product is cut over cores, L1 and base blocks, and the rules that it obeys."""
 
-from .buffers import BufferPart, BufferUse, buffer_use
+from .buffers import BufferUse, buffer_use
 from .choice import Choice, explain_plan
 from .cube_tiling import TCubeTiling
 from .estimator import estimate
@@ -15,7 +15,6 @@ from .rules import BrokenRule, TilingError, validate
 
 __all__ = [
     "BrokenRule",
-    "BufferPart",
     "BufferUse",
     "Choice",
     "Estimate",

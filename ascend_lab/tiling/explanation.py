@@ -11,7 +11,7 @@ from .. import hardware, textfiles
 from ..hardware import Chip
 from ..hardware.chips import DEFAULT_CHIP
 from ..hardware.units import ceil_div
-from .choice import changed_fields, difference, outline, time_text
+from .comparison import changed_fields, difference, outline, time_text
 from .cube_tiling import TCubeTiling
 from .estimator import estimate
 from .fields import MEANINGS

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..errors import InputError
+from ..hardware.units import ceil_div
 
 INT32_MIN, INT32_MAX = -(2**31), 2**31 - 1
 
@@ -24,7 +25,7 @@ class Int(int):
 
     def ceildiv(self, divisor: int) -> "Int":
         """This number divided by `divisor`, rounded up."""
-        return Int(-(-int(self) // operator.index(divisor)))
+        return Int(ceil_div(int(self), operator.index(divisor)))
 
     __add__ = _keeping_int(int.__add__)
     __radd__ = _keeping_int(int.__radd__)

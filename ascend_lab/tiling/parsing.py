@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, compress, permutations
 from typing import Any
 
-from .. import hardware, textfiles
+from .. import textfiles
 from ..errors import InputError
-from ..hardware.dtypes import float16
-from ..hardware.units import ceil_div, size_text
+from ..hardware.units import size_text
+from .derivation import REQUIRED, Fields, derive
 from .fields import FIELDS, loose_name
 from .integers import int32
 
@@ -20,10 +20,8 @@ MAX_TILINGS = 256
 MAX_LISTED = 8
 STRUCT = struct.Struct(f"<{len(FIELDS)}i")
 
-Fields = dict[str, int]
 
 _SHAPE = ("M", "N", "Ka", "Kb")
-_REQUIRED = ("M", "N", "Ka", "baseM", "baseN", "baseK")
 _TOO_DEEP = f"This JSON is nested too deeply, past {MAX_NESTING} levels; pass only the part with the tiling."
 _PLAIN = str.maketrans("“”‘’−、。", "\"\"''-,.", "\u200b\ufeff")
 _BOOLEANS = {"true": 1, "false": 0}
@@ -71,7 +69,7 @@ def read_tilings(source: str | bytes) -> list[tuple[Fields, Fields]]:
             k = given.pop("K")
             given = {"Ka": k, "Kb": k} | given
         title = f"Tiling {number} of the {len(distinct)} here" if len(distinct) > 1 else "This tiling"
-        found.append((given, _derive(given, title, from_library)))
+        found.append((given, derive(given, title, from_library)))
     return found
 
 
@@ -169,7 +167,7 @@ def _once_each(entries: list[tuple[str, Any]]) -> Fields:
 def _rows(text: str) -> Iterator[Fields]:
     """A table with a column for each field and a row for each tiling."""
     for row in textfiles.parse_table(text, "This table", ("baseM", "baseN", "baseK")):
-        if not any(re.search(r"\d", row.text(name, "")) for name in _REQUIRED):
+        if not any(re.search(r"\d", row.text(name, "")) for name in REQUIRED):
             continue  # A row of units, a rule, or the end of a code fence.
         try:
             fields = {
@@ -244,34 +242,5 @@ def _number(field: str, word: str) -> int:
 
 
 def _summary(fields: Fields) -> str:
-    shown = [name for name in (*_REQUIRED, "K", "depthA1", "depthB1") if name in fields] or list(fields)
+    shown = [name for name in (*REQUIRED, "K", "depthA1", "depthB1") if name in fields] or list(fields)
     return " ".join(f"{name}={fields[name]}" for name in shown)
-
-
-def _derive(given: Fields, title: str, from_library: bool) -> Fields:
-    known = dict(given)
-    if k := known.get("Kb") or known.get("singleCoreK"):
-        known.setdefault("Ka", k)
-    if missing := [name for name in _REQUIRED if name not in known]:
-        raise InputError(f"{title} lacks {', '.join(missing)}, which cannot be derived from the rest.")
-    for name, whole in (("Kb", "Ka"), ("singleCoreM", "M"), ("singleCoreN", "N"), ("singleCoreK", "Ka")):
-        known.setdefault(name, known[whole])
-
-    def pieces(whole: str, piece: str) -> int:
-        return max(ceil_div(known[whole], max(known[piece], 1)), 1)
-
-    # Ka may be a row stride wider than the K that is summed, so K slices are not counted here.
-    known.setdefault("usedCoreNum", pieces("M", "singleCoreM") * pieces("N", "singleCoreN"))
-    for depth, step, step_k in (("depthA1", "stepM", "stepKa"), ("depthB1", "stepN", "stepKb")):
-        known.setdefault(step, 1)
-        blocks = max(known.get(depth, 1) // max(known[step], 1), 1)
-        covers_k = blocks == pieces("singleCoreK", "baseK")
-        known.setdefault(step_k, blocks if covers_k or blocks % 2 else blocks // 2)
-        known.setdefault(depth, known[step] * known[step_k])
-    # The vendor's library always double-buffers L0A and L0B. Other text names no dtype, so assume half.
-    memory = hardware.chip().arch.memory
-    for buffer, side in (("L0A", "baseM"), ("L0B", "baseN")):
-        fits_twice = 2 * float16.nbytes(known[side] * known["baseK"]) <= memory[buffer]
-        known.setdefault(f"db{buffer}", 2 if from_library or fits_twice else 1)
-    known.setdefault("dbL0C", 1)
-    return {name: int32(name, value) for name, value in known.items() if name not in given}
