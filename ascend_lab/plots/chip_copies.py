@@ -15,7 +15,7 @@ from ..machine.core import current_core
 from ..machine.launch import Launch, Options
 from .copy_call import Hop, dyed_hops
 from .fractal_layout import locate
-from .layout_panels import Box, hatch_padding, shade, walk_between
+from .fractal_marks import Box, hatch_padding, shade, walk_between
 from .lettering import counted, text_width, wrap
 from .offsets import Spot
 from .parts import heading, notice

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..hardware.pipes import has_flag
+from ..hardware.units import round_up
 from ..machine import Event, Finding
 from ..machine.evidence import Evidence
 from ..machine.regions import Region, space_text
@@ -161,14 +162,14 @@ def _window(evidence: Evidence, regions: list[Region]) -> tuple[int, int]:
     if evidence.limit is not None and low >= 0:
         low = min(low, max(evidence.limit - (high - low) // 4 - 1, 0))
     unit = evidence.alignment or 32
-    return low // unit * unit, max(-(-high // unit) * unit, low + 1)
+    return low // unit * unit, max(round_up(high, unit), low + 1)
 
 
 def _ticks(low: int, high: int, alignment: int | None) -> range:
     step = alignment or 4
     while (high - low) / step > 8:
         step *= 2
-    return range(-(-low // step) * step, high + 1, step)
+    return range(round_up(low, step), high + 1, step)
 
 
 def _offending(kind: str, evidence: Evidence, spans: list[np.ndarray], low: int, high: int) -> np.ndarray:

@@ -10,7 +10,7 @@ from ..hardware import Chip, dtypes
 from ..hardware.units import FRACTAL_BYTES, FRACTAL_LINES
 from ..machine.findings import Fault
 from .copy_call import CopyCall, Hop, hops
-from .layout_panels import Box
+from .fractal_marks import Box
 from .lettering import counted, text_width
 from .parts import heading, legend, notice
 from .scene import Scene, stacked

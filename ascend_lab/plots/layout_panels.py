@@ -1,42 +1,20 @@
 """The three panels of a layout's picture: the matrix, one fractal magnified, and linear memory."""
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ..hardware.layouts import FractalLayout
 from ..hardware.units import BLOCK_BYTES, FRACTAL_BYTES
+from .fractal_marks import SHADES, Box, hatch_padding, lanes_of, shade, walk, walk_between
 from .lettering import counted, text_width
 from .offsets import Spot
 from .scene import Scene
 
 LEFT, TOP = 32, 54
 POINTED = "warn"
-_SHADES = range(10, 58, 2)
 _MOST_BOXES = 256
-Point = tuple[float, float]
-
-
-class Box(NamedTuple):
-    x: float
-    y: float
-    w: float
-    h: float
-
-    def part(self, row: float, col: float, rows: int, cols: int, tall: float = 1, wide: float = 1) -> "Box":
-        """`tall` × `wide` cells from (row, col), when this box is cut into rows × cols."""
-        w, h = self.w / cols, self.h / rows
-        return Box(self.x + col * w, self.y + row * h, wide * w, tall * h)
-
-    def at_least(self, side: float) -> "Box":
-        w, h = max(self.w, side), max(self.h, side)
-        return Box(self.x - (w - self.w) / 2, self.y - (h - self.h) / 2, w, h)
-
-    @property
-    def centre(self) -> Point:
-        return self.x + self.w / 2, self.y + self.h / 2
 
 
 class Zone(NamedTuple):
@@ -51,11 +29,6 @@ class Zone(NamedTuple):
 class Panel(NamedTuple):
     scene: Scene
     zones: list[Zone]
-
-
-def shade(role: str, place: int, count: int) -> str:
-    """Stronger for later in memory, so that a fractal looks the same wherever it is drawn."""
-    return f"{role}/{_SHADES[place * len(_SHADES) // count]}"
 
 
 def titled(width: float, height: float, title: str, detail: str) -> Scene:
@@ -83,8 +56,8 @@ def matrix_panel(spot: Spot, role: str, side: float) -> Panel:
     else:
         # Borders would hide such small fractals, so every other one is darker, as on a chessboard.
         chequer = np.add.outer(np.arange(down), np.arange(across)) % 2
-        codes = numbers * len(_SHADES) // numbers.size + chequer * len(_SHADES)
-        scene.raster(*box, codes, [f"{role}/{level + more}" for more in (0, 14) for level in _SHADES])
+        codes = numbers * len(SHADES) // numbers.size + chequer * len(SHADES)
+        scene.raster(*box, codes, [f"{role}/{level + more}" for more in (0, 14) for level in SHADES])
         scene.rect(*box, None, role)
     hatch_padding(scene, box, (rows, cols), (form.rows, form.cols))
     for i, j in np.ndindex(numbers.shape if sparse else (0, 0)):
@@ -127,9 +100,9 @@ def fractal_panel(spot: Spot, role: str, side: float) -> Panel:
     row, col = spot.row - top, spot.col - left
     line = box.part(row, 0, height, 1) if by_rows else box.part(0, col, 1, width)
     scene.rect(*line, f"{POINTED}/30")
-    lanes = _lanes(box, height, width, by_rows)
-    _walk(scene, lanes[2:], "ink/35", 1)
-    _walk(scene, lanes[:3], "ink", 1.2)
+    lanes = lanes_of(box, height, width, by_rows)
+    walk(scene, lanes[2:], "ink/35", 1)
+    walk(scene, lanes[:3], "ink", 1.2)
     scene.rect(*box, None, POINTED, weight=2.5)
     cell = box.part(row, col, height, width)
     _light(scene, cell)
@@ -200,8 +173,8 @@ def _strip(scene: Scene, box: Box, spot: Spot, role: str, first: int, count: int
     form, fractals = spot.form, spot.form.size // spot.area
     if count > 64:
         shown = min(count, int(box.h))
-        levels = np.arange(shown)[:, None] * len(_SHADES) // shown
-        scene.raster(*box, levels, [f"{role}/{level}" for level in _SHADES])
+        levels = np.arange(shown)[:, None] * len(SHADES) // shown
+        scene.raster(*box, levels, [f"{role}/{level}" for level in SHADES])
         rows, cols = form.position(np.arange(count) * piece)
         data = np.minimum(form.rows - rows, form.fractal[0]) * np.minimum(form.cols - cols, form.fractal[1])
         bins = np.arange(count) * shown // count
@@ -238,16 +211,6 @@ def _padding(form: FractalLayout, offsets: np.ndarray) -> np.ndarray:
     return np.asarray((rows >= form.rows) | (cols >= form.cols))
 
 
-def hatch_padding(scene: Scene, box: Box, whole: tuple[int, int], data: tuple[int, int]) -> None:
-    """Hatches all of the box but its first `data` rows and columns."""
-    (rows, cols), (kept_rows, kept_cols) = whole, map(min, whole, data)
-    below = box.part(kept_rows, 0, rows, cols, rows - kept_rows, cols)
-    right = box.part(0, kept_cols, rows, cols, kept_rows, cols - kept_cols)
-    for part in (below, right):
-        if part.w and part.h:
-            scene.rect(*part, "paper/85", "padding/55", weight=0.5, hatch="/")
-
-
 def _light(scene: Scene, box: Box) -> None:
     scene.rect(*box, "ink", "paper")
 
@@ -257,37 +220,6 @@ def _ticks(count: int, pitch: float, room: float) -> range:
     while step * pitch < room:
         step *= 2
     return range(0, count, step)
-
-
-def _lanes(box: Box, rows: int, cols: int, by_rows: bool) -> list[tuple[Point, Point]]:
-    """The first and last cell of each row, or of each column."""
-    ends = [((i, 0), (i, cols - 1)) for i in range(rows)] if by_rows else []
-    ends = ends or [((0, j), (rows - 1, j)) for j in range(cols)]
-    return [(box.part(*a, rows, cols).centre, box.part(*b, rows, cols).centre) for a, b in ends]
-
-
-def _walk(scene: Scene, lanes: list[tuple[Point, Point]], ink: str, weight: float) -> None:
-    """An arrow along each lane, and a dashed jump to the next."""
-    for (start, end), (following, _) in pairwise(lanes):
-        if start == end:
-            scene.line([end, following], ink, weight=weight, arrow=True)
-        else:
-            scene.line([end, following], ink, weight=0.7, dashed=True)
-    for start, end in lanes:
-        if start != end:
-            scene.line([start, end], ink, weight=weight, arrow=True)
-
-
-def walk_between(scene: Scene, box: Box, spot: Spot, sparse: bool) -> None:
-    by_rows = spot.form.name[1] == "Z"
-    lanes = _lanes(box, *spot.form.grid, by_rows)
-    if sparse:
-        _walk(scene, lanes, "ink/75", 1.4)
-        return
-    # Too many to draw: the first lanes and the one through the chosen fractal stand for all.
-    chosen = spot.fractal // spot.form.grid[by_rows]
-    for first in {0, chosen}:
-        _walk(scene, lanes[first : first + 2], "ink/75", 1.2)
 
 
 def size_line(form: FractalLayout) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..hardware.units import size_text
+from ..hardware.units import ceil_div, size_text
 from .lettering import counted, text_width
 from .parts import heading
 from .scene import Scene
@@ -173,6 +173,6 @@ def _strip(matrix: Strided, width: float, spot: tuple[int, int] | None) -> Scene
     span = matrix.offset(matrix.rows - 1, matrix.cols - 1) + 1
     each = "row" if matrix.row_major else "column"
     gaps = f"a gap of {gap:,} after each {each}" if gap > 0 else f"{each}s overlap" if gap else "no gaps"
-    words = f"{size_text(-(-span * matrix.bits // 8))} of GM, {gaps}"
+    words = f"{size_text(ceil_div(span * matrix.bits, 8))} of GM, {gaps}"
     scene.height = scene.paragraph(0, 35, width, words, "error" if gap < 0 else "muted", size=11)
     return scene
