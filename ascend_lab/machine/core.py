@@ -6,8 +6,9 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import AscendLabError
-from ..hardware.pipes import PIPES, Pipe
+from ..hardware.pipes import PIPES, CoreKind, Pipe
 from .checker.bounds import check_bounds
+from .endless import LimitFault
 from .evidence import Evidence, accesses_of
 from .findings import Fault, Note
 from .instruction import Channel, Instruction
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from .launch import Launch
 
 MAX_INSTRUCTIONS = 6_000_000
+# A repeat of an instruction costs the host about 150 B, and one with new parameters up to 2 KiB.
+MAX_DISTINCT_INSTRUCTIONS = 1_000_000
 
 State = TypeVar("State")
 
@@ -39,6 +42,19 @@ def current_core() -> "Core":
             f"{kernel_site().via or 'This'} runs on the chip, so call it inside an @asc.jit kernel "
             "and launch that with kernel[blocks](...)."
         ) from None
+
+
+def launch_advice(kind: CoreKind) -> str:
+    """How to get a kind of core that the launch did not start."""
+    cause = (
+        "A plain @asc.jit starts vector cores only."
+        if kind is CoreKind.AIC
+        else "This kernel's type starts cube cores only."
+    )
+    return (
+        f"{cause} Write this above the kernel, with MIX_AIC_1_2 in place of {kind}_ONLY if it uses both kinds:\n"
+        f"  @asc.jit(kernel_type=asc.runtime.config.KernelType.{kind}_ONLY)"
+    )
 
 
 class Core:
@@ -62,6 +78,8 @@ class Core:
         self.overrunning: set[Instruction] = set()
         self.untainted: set[Instruction | Region] = set()
         """Regions known to hold no mark, and instructions known to touch none."""
+        self.steady: set[Instruction] = set()
+        """Instructions that carry marks, but only to where they already are."""
         self.issue_hooks: list[Callable[[Event], None]] = []
         self.exit_hooks: list[Callable[[], None]] = []
         self.ordered_pipes = {Pipe.S}
@@ -87,11 +105,7 @@ class Core:
         launch = self.launch
         launch.issued += 1
         if launch.issued > MAX_INSTRUCTIONS:
-            raise Fault(
-                "capacity",
-                f"the launch passed the emulator's limit of {MAX_INSTRUCTIONS:,} instructions",
-                "Look for a loop that never ends, or use a smaller problem or larger blocks.",
-            )
+            raise LimitFault(MAX_INSTRUCTIONS, "instructions")
         event = Event(instruction, self.id, site, launch.issued, self.gate, after)
         for hook in self.issue_hooks:
             hook(event)
@@ -126,16 +140,14 @@ class Core:
             if self.launch.is_mixed:
                 return False
             assert instruction.runs_on is not None
-            raise Fault(
-                "unsupported",
-                f"{instruction.name} needs a {instruction.runs_on.noun}, but the kernel has none",
-                f"Launch it with @asc.jit(kernel_type=KernelType.{instruction.runs_on}_ONLY), "
-                "or with MIX_AIC_1_2 for both kinds of core.",
-            )
+            what = f"{instruction.name} needs a {instruction.runs_on.noun}, but the kernel has none"
+            raise Fault("unsupported", what, launch_advice(instruction.runs_on))
         if instruction in self.launch.faultless:
             self.instructions[instruction] = None
             self._sound.add(instruction)
             return True
+        if max(len(self.launch.faultless), len(self.instructions)) >= MAX_DISTINCT_INSTRUCTIONS:
+            raise LimitFault(MAX_DISTINCT_INSTRUCTIONS, "different instructions")
         try:
             notes = [*instruction.notes, *check_bounds(self, instruction)]
         except Fault as fault:

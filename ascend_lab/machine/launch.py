@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from traceback import walk_tb
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from .checker.fractal_order import report_fractal_order
 from .checker.races import report_races
 from .checker.repeats import Repeats
 from .checker.taint import Taint
-from .core import MAX_INSTRUCTIONS, Core
+from .core import Core
+from .endless import KernelInterrupt, LimitFault, loop_of, stack_of
 from .findings import Fault, Findings
 from .garbage import collector_paused
 from .instruction import Instruction
@@ -77,14 +79,16 @@ class Launch:
     def run(self, program: Callable[[], None], name: str) -> Run:
         """Run the program once on each core, and check what it did. Findings are returned, not raised."""
         try:
-            with np.errstate(all="ignore"):
-                stopped = self._run_to_the_end(program)
-            if not stopped:
-                report_counters(self)
-            racing = report_races(self)
-            self.taint.report(racing)
-            for core in self.cores:
-                report_fractal_order(core)
+            try:
+                stopped = self._run_and_check(program)
+            except LimitFault as fault:
+                stopped = True
+                self._report_endless(fault)
+            except KeyboardInterrupt:
+                if self.scheduler.interrupted is None:
+                    raise
+                core, stack = self.scheduler.interrupted
+                raise KernelInterrupt(name, str(core.id), stack) from None
             if self.options.progress:
                 self.options.progress(1.0)
             findings, scratch = self.findings.sorted(), frozenset(self.scratch)
@@ -95,9 +99,33 @@ class Launch:
             for part in (*self.cores, self):
                 vars(part).clear()
 
+    def _run_and_check(self, program: Callable[[], None]) -> bool:
+        with np.errstate(all="ignore"):
+            stopped = self._run_to_the_end(program)
+        if not stopped:
+            report_counters(self)
+        self.taint.report(report_races(self))
+        for core in self.cores:
+            report_fractal_order(core)
+        return stopped
+
+    def _report_endless(self, fault: LimitFault) -> None:
+        """What such a kernel issued is neither run nor checked: that would take as long again."""
+        stack, speaker = stack_of(walk_tb(fault.__traceback__)) or [self.site], self.scheduler.speaker
+        loop = loop_of(stack)
+        self.findings.add(
+            fault.note,
+            loop,
+            str(speaker.id) if speaker else "",
+            role="had not ended",
+            related=[(stack[-1], "was running")] * (stack[-1] != loop),
+        )
+
     def _run_to_the_end(self, program: Callable[[], None]) -> bool:
         try:
             self.scheduler.run(program)
+        except LimitFault:
+            raise
         except Fault as fault:
             speaker = self.scheduler.speaker
             self.findings.add(
@@ -105,8 +133,8 @@ class Launch:
                 fault.site or site_of_error(fault) or self.site,
                 str(speaker.id) if speaker else "",
             )
-            # What was issued before the fault still runs, unless there was no end to it.
-            while self.issued <= MAX_INSTRUCTIONS and self.scheduler.run_pipes():
+            # What was issued before the fault still runs.
+            while self.scheduler.run_pipes():
                 pass
             return True
         return report_deadlock(self)

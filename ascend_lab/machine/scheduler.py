@@ -9,6 +9,7 @@ import random
 from collections import deque
 from collections.abc import Callable
 from itertools import islice
+from traceback import walk_stack, walk_tb
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,6 +18,7 @@ from greenlet import getcurrent, greenlet
 from .auto_sync import InsertedSync
 from .checker.bounds import apply_past_the_end
 from .core import Core, running_core
+from .endless import Stack, stack_of
 from .instruction import Instruction
 from .trace import Event
 
@@ -46,6 +48,8 @@ class Scheduler:
         """What to call just before an event changes its bytes."""
         self.speaker: Core | None = None
         """The core whose Python ran last."""
+        self.interrupted: tuple[Core, Stack] | None = None
+        """Where the kernel was when an interrupt came, if it had not returned on every core."""
 
     def run(self, program: Callable[[], None]) -> None:
         """Run the program on every core, until all have finished or nothing can move."""
@@ -57,6 +61,9 @@ class Scheduler:
                 resumed = self._resume_programs()
                 if not self.run_pipes() and not resumed:
                     break
+        except KeyboardInterrupt as interrupt:
+            self.interrupted = self._whereabouts(interrupt)
+            raise
         finally:
             for unfinished in self._programs.values():
                 if unfinished:
@@ -90,6 +97,16 @@ class Scheduler:
                     self._advance(core, budget=self._random.choice((1, 4, 32)))
                     cores.remove(core)
         return len(self._events) > before
+
+    def _whereabouts(self, interrupt: KeyboardInterrupt) -> tuple[Core, Stack] | None:
+        """The interrupt lands either in a core's Python, or here while all of them are paused."""
+        if self.speaker and (stack := stack_of(walk_tb(interrupt.__traceback__))):
+            return self.speaker, stack
+        for core in sorted(self._programs, key=lambda core: core is not self.speaker):
+            frame = self._programs[core].gr_frame
+            if frame and (stack := stack_of(reversed(list(walk_stack(frame))))):
+                return core, stack
+        return None
 
     def _resume_programs(self) -> bool:
         resumed = False
