@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from ..hardware.units import size_text
 from ..machine.memory import poisoned
 from . import process
 from .host_findings import refuse, report
-from .runtime import Stream
-from .util import HostPointer, host_bytes
+from .runtime import MAX_ALLOCATED, Stream
+from .util import HostPointer, byte_count, host_bytes
 
 __all__ = [
     "create_stream",
@@ -77,7 +78,10 @@ def free(dev_ptr: int) -> int:
 
 
 def malloc_host(size: int) -> tuple[int, int]:
-    _check_count(size, size)
+    size = byte_count("malloc_host's size", size)
+    if size > MAX_ALLOCATED:
+        what = f"malloc_host is asked for more than the emulator's limit of {size_text(MAX_ALLOCATED)}"
+        raise refuse("capacity", what, "Use a smaller problem.")
     return HostPointer(poisoned(size)), 0
 
 
@@ -89,8 +93,8 @@ def free_host(host_ptr: int) -> int:
 
 def memcpy(dst: Any, dest_max: int, src: Any, count: int, kind: int) -> int:
     """Copy `count` bytes to a destination that has room for `dest_max`."""
-    _check_count(count, dest_max)
-    if kind not in range(4):
+    count = _checked_count(count, dest_max)
+    if not isinstance(kind, int | np.integer) or kind not in range(4):
         raise refuse(
             "bad-parameter", f"memcpy's kind is {kind!r}", "Pass one of the acl.ACL_MEMCPY_ constants."
         )
@@ -117,16 +121,19 @@ def memcpy(dst: Any, dest_max: int, src: Any, count: int, kind: int) -> int:
 
 def memset(dev_ptr: int, max_count: int, value: int, count: int) -> int:
     """Set `count` bytes of GM to the low byte of `value`."""
-    _check_count(count, max_count)
+    count = _checked_count(count, max_count)
+    if not isinstance(value, int | np.integer):
+        raise refuse("bad-parameter", f"memset's value is {value!r}", "It sets bytes: pass a whole number.")
     process.RUNTIME.read(dev_ptr, count)
-    process.RUNTIME.write(dev_ptr, np.full(count, value & 0xFF, np.uint8))
+    process.RUNTIME.write(dev_ptr, np.full(count, int(value) & 0xFF, np.uint8))
     return 0
 
 
-def _check_count(count: int, room: int) -> None:
+def _checked_count(count: int, room: int) -> int:
     if not all(isinstance(size, int | np.integer) for size in (count, room)) or not 0 <= count <= room:
         raise refuse(
             "bad-parameter",
             f"the count is {count!r} bytes and the destination has room for {room!r}",
             "The count must be a whole number from 0 up to that room.",
         )
+    return int(count)

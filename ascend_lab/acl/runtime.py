@@ -135,10 +135,10 @@ class Runtime:
                 "bad-parameter", f"malloc is asked for {size!r} bytes", "Ask for a whole number above 0."
             )
         limit = min(MAX_ALLOCATED, self.chip.gm_bytes)
-        if sum(held.size for held in self.allocations.values()) + size > limit:
+        if sum(held.size for held in self.allocations.values()) + int(size) > limit:
             raise refuse(
                 "capacity",
-                f"{size_text(int(size))} more would pass the emulator's limit of {size_text(limit)} of GM",
+                f"{int(size):,} B more would pass the emulator's limit of {size_text(limit)} of GM",
                 "Free what is no longer needed, or use a smaller problem.",
             )
         address = self._next_address
@@ -242,7 +242,7 @@ class Runtime:
             report("call-order", f"{action} GM that a launched kernel may still be using", _SYNCHRONISE)
 
     def _check_device(self, device_id: int) -> None:
-        if device_id != 0:
+        if not isinstance(device_id, int | np.integer) or device_id != 0:
             raise refuse(
                 "bad-parameter", f"there is no device {device_id!r}", "We emulate one card: device 0."
             )

@@ -27,6 +27,8 @@ class HostPointer(int):
 def numpy_to_ptr(array: Any) -> int:
     """The address of a C-contiguous array."""
     array = as_array(array, "The array")
+    if array.dtype.hasobject:
+        raise refuse("bad-parameter", "the array holds Python objects", "Pass a numpy array of numbers.")
     if not array.flags.c_contiguous:
         raise refuse(
             "bad-parameter",
@@ -38,12 +40,22 @@ def numpy_to_ptr(array: Any) -> int:
 
 def bytes_to_ptr(data: bytes) -> int:
     """The address of a bytes object."""
-    return HostPointer(np.frombuffer(data, np.uint8))
+    try:
+        return HostPointer(np.frombuffer(data, np.uint8))
+    except (TypeError, ValueError, BufferError):
+        what = f"bytes_to_ptr is given a {type(data).__name__}"
+        raise refuse("bad-parameter", what, "Pass bytes, such as array.tobytes().") from None
 
 
 def ptr_to_bytes(ptr: int, size: int) -> bytes:
     """A copy of `size` bytes of host memory."""
-    return host_bytes(ptr, size).tobytes()
+    return host_bytes(ptr, byte_count("ptr_to_bytes' size", size)).tobytes()
+
+
+def byte_count(name: str, value: Any) -> int:
+    if not isinstance(value, int | np.integer) or value < 0:
+        raise refuse("bad-parameter", f"{name} is {value!r}", "Pass a whole number of bytes, from 0 up.")
+    return int(value)
 
 
 def host_bytes(pointer: Any, count: int) -> np.ndarray:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from ..machine.findings import Fault
 
 
@@ -22,6 +24,8 @@ class Overloads:
             wrong = [
                 key for key, kind in self._types.items() if key in given and not isinstance(given[key], kind)
             ]
+            if np.ndarray in map(type, given.values()):
+                wrong = [key for key, value in given.items() if isinstance(value, np.ndarray)]
             if not wrong:
                 return given
             problem = f"{self._name}'s {wrong[0]} cannot be a {type(given[wrong[0]]).__name__}"

@@ -1,16 +1,20 @@
 """Structs and small arrays of scalars: a kernel's own tiling data."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, ClassVar, Self
+
+import numpy as np
 
 from ..errors import InputError
 from ..hardware import DType, dtypes
 from ..machine.findings import Fault
 from . import values
-from .values import number
+from .values import number, report_wrap, whole_number
 
 __all__ = ["Array", "Field", "KnownTypes", "Struct", "StructField", "array"]
+
+MAX_ARRAY_LENGTH = 65_536
 
 
 class _KnownTypes:
@@ -22,8 +26,17 @@ class _KnownTypes:
             raise AttributeError(f"There is no dtype named {name}.")
         return found
 
+    def __repr__(self) -> str:
+        return "<KnownTypes: the dtypes by name, such as KnownTypes.int32>"
+
 
 KnownTypes = _KnownTypes()
+
+
+def _held(value: Any, dtype: DType) -> Any:
+    held = number(value, dtype)
+    report_wrap(value, dtype)
+    return held
 
 
 class Field:
@@ -33,19 +46,27 @@ class Field:
         self.dtype, self.default = dtypes.dtype(dtype), default
 
     def held(self, value: Any) -> Any:
-        return number(value, self.dtype)
+        return _held(value, self.dtype)
+
+    def __repr__(self) -> str:
+        return f"Field({self.dtype}, default={self.default!r})"
 
 
 class StructField(Field):
     """A member that is a `Struct` itself."""
 
     def __init__(self, struct_cls: type["Struct"], default: Any = None, name: str | None = None) -> None:
+        if not isinstance(struct_cls, type) or not issubclass(struct_cls, Struct):
+            raise InputError(f"A StructField takes a subclass of asc.Struct, not {struct_cls!r}.")
         self.struct_cls, self.default = struct_cls, struct_cls() if default is None else default
 
     def held(self, value: Any) -> Any:
         if not isinstance(value, self.struct_cls):
             raise InputError(f"This field holds a {self.struct_cls.__name__}, not a {type(value).__name__}.")
         return value.create_local()
+
+    def __repr__(self) -> str:
+        return f"StructField({self.struct_cls.__name__})"
 
 
 class Struct:
@@ -85,7 +106,12 @@ class Array:
 
     def __init__(self, dtype: DType, items: Sequence[Any]) -> None:
         self.dtype = dtypes.dtype(dtype)
-        self._values = [number(item, self.dtype) for item in items]
+        if not isinstance(items, Collection) or not getattr(items, "ndim", 1):
+            raise Fault(
+                "bad-parameter", f"an array is made of {items!r}", "Pass a list of numbers, or a length."
+            )
+        _check_length(len(items))
+        self._values = [_held(item, self.dtype) for item in items]
 
     def __len__(self) -> int:
         return len(self._values)
@@ -97,10 +123,10 @@ class Array:
         return self._values[self._checked(index)]
 
     def __setitem__(self, index: int, value: Any) -> None:
-        self._values[self._checked(index)] = number(value, self.dtype)
+        self._values[self._checked(index)] = _held(value, self.dtype)
 
     def _checked(self, index: int) -> int:
-        if not 0 <= index < len(self):
+        if not 0 <= whole_number("the index", index) < len(self):
             raise Fault(
                 "out-of-bounds",
                 f"index {index} is outside an array of {len(self)}",
@@ -108,9 +134,22 @@ class Array:
             )
         return index
 
+    def __repr__(self) -> str:
+        return f"Array({self.dtype}, {self._values})"
+
+
+def _check_length(length: int) -> None:
+    if not 0 <= length <= MAX_ARRAY_LENGTH:
+        raise Fault(
+            "capacity",
+            f"an array has a length of {length}, outside the emulator's limit of 0 to {MAX_ARRAY_LENGTH:,}",
+            "It lives on the scalar unit's small stack. Keep large data in a LocalTensor.",
+        )
+
 
 def array(dtype: DType, length_or_values: int | Sequence[Any], fill_value: Any = None) -> Array:
     """An array of those values, or of that length filled with `fill_value` (0 here if none is given)."""
-    if isinstance(length_or_values, int):
-        return Array(dtype, [fill_value or 0] * length_or_values)
+    if isinstance(length_or_values, int | np.integer):
+        _check_length(int(length_or_values))
+        return Array(dtype, [0 if fill_value is None else fill_value] * int(length_or_values))
     return Array(dtype, length_or_values)

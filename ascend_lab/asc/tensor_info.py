@@ -6,6 +6,7 @@ from math import prod
 
 from ..machine.findings import Fault
 from ..tiling import Int
+from .values import whole_number
 
 __all__ = ["CacheMode", "CacheRwMode", "DataFormat", "ShapeInfo", "TensorShape", "get_shape_size"]
 
@@ -37,8 +38,11 @@ class TensorShape(tuple[int, ...]):
     """Extents, given one by one or as a sequence."""
 
     def __new__(cls, *extents: int | Iterable[int]) -> "TensorShape":
-        parts = (extent if isinstance(extent, Iterable) else (extent,) for extent in extents)
-        return super().__new__(cls, (int(size) for part in parts for size in part))
+        parts = (
+            each if isinstance(each, Iterable) and getattr(each, "ndim", True) else (each,)
+            for each in extents
+        )
+        return super().__new__(cls, (whole_number("an extent", size) for part in parts for size in part))
 
 
 class ShapeInfo:
@@ -52,7 +56,7 @@ class ShapeInfo:
     ) -> None:
         self._shape = TensorShape(() if shape is None else shape)
         self._original = self._shape if original_shape is None else TensorShape(original_shape)
-        self.data_format = data_format or DataFormat.ND
+        self.data_format = DataFormat.ND if data_format is None else data_format
         if max(len(self._shape), len(self._original)) > MAX_DIMENSIONS:
             raise Fault(
                 "bad-parameter", "a shape is too long", f"ShapeInfo holds {MAX_DIMENSIONS} dimensions."
@@ -64,9 +68,12 @@ class ShapeInfo:
     def original_shape(self, dim: int) -> int:
         return _extent(self._original, dim)
 
+    def __repr__(self) -> str:
+        return f"ShapeInfo({self._shape}, {self._original}, {self.data_format.name})"
+
 
 def _extent(shape: TensorShape, dim: int) -> int:
-    if not 0 <= dim < len(shape):
+    if not 0 <= whole_number("dim", dim) < len(shape):
         raise Fault(
             "out-of-bounds", f"the shape {shape} has no dimension {dim}", "Call set_shape_info first."
         )
@@ -75,4 +82,6 @@ def _extent(shape: TensorShape, dim: int) -> int:
 
 def get_shape_size(shape_info: ShapeInfo) -> int:
     """The product of its extents, or 0 if it has none."""
+    if not isinstance(shape_info, ShapeInfo):
+        raise Fault("bad-parameter", f"shape_info is a {type(shape_info).__name__}", "Pass an asc.ShapeInfo.")
     return Int(prod(shape_info._shape) if shape_info._shape else 0)

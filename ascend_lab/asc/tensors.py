@@ -1,6 +1,5 @@
 """Addresses and tensors: typed windows on GM and on a core's buffers."""
 
-import operator
 from typing import Any, Protocol, Self
 
 from ..hardware import DType, dtypes
@@ -17,20 +16,11 @@ from ..machine.trace import Event
 from ..tiling import Int
 from .enums import MEMORY_AT, TPosition
 from .tensor_info import CacheMode, CacheRwMode, ShapeInfo
-from .values import as_scalar, scalar_bytes
+from .values import as_scalar, scalar_bytes, stored_bytes, whole_number
 
 __all__ = ["GlobalAddress", "GlobalTensor", "LocalTensor"]
 
-
-def whole_number(name: str, value: Any) -> int:
-    try:
-        return int(operator.index(value))
-    except TypeError:
-        raise Fault(
-            "bad-parameter",
-            f"{name} is {value!r}, not an integer",
-            "Addresses and sizes are whole numbers. If this came from a division, use // and not /.",
-        ) from None
+_FARTHEST = 1 << 60  # In bits. Sums of such offsets still fit numpy's int64.
 
 
 def _bytes_of(name: str, count: Any, dtype: DType) -> int:
@@ -38,6 +28,10 @@ def _bytes_of(name: str, count: Any, dtype: DType) -> int:
     if bits % 8:
         raise Fault(
             "misaligned", f"{name} is {count} elements of {dtype}", "Two share a byte; use an even number."
+        )
+    if not -_FARTHEST < bits < _FARTHEST:
+        raise Fault(
+            "out-of-bounds", f"{name} is {count} elements", "No memory reaches that far. Check the index."
         )
     return bits // 8
 
@@ -121,8 +115,8 @@ class BaseTensor:
                 f"a tensor is indexed with {index!r}",
                 "A tensor is only a start address: write tensor[offset:], or get_value(i) for one element.",
             )
-        operand = self._window
-        return self._with(operand.at(_bytes_of("an offset", index.start or 0, operand.dtype)))
+        operand, start = self._window, 0 if index.start is None else index.start
+        return self._with(operand.at(_bytes_of("an offset", start, operand.dtype)))
 
     def __call__(self, index: int) -> float:
         return self.get_value(index)
@@ -136,7 +130,7 @@ class BaseTensor:
 
     def get_value(self, index: int) -> float:
         """One element, read by the scalar unit."""
-        core, element = current_core(), self[index:].operand
+        core, element = current_core(), self[whole_number("the index", index) :].operand
         instruction = scalar.load(element, size=element.dtype.sizeof())
         event = _issue_scalar(core, instruction)
         if event is None:
@@ -151,10 +145,8 @@ class BaseTensor:
 
     def set_value(self, index: int, value: float) -> None:
         """One element, written by the scalar unit."""
-        element = self[index:].operand
-        _issue_scalar(
-            current_core(), scalar.store(element, data=scalar_bytes(value, element.dtype).tobytes())
-        )
+        element = self[whole_number("the index", index) :].operand
+        _issue_scalar(current_core(), scalar.store(element, data=stored_bytes(value, element.dtype)))
 
     def set_shape_info(self, shape_info: ShapeInfo) -> None:
         if not isinstance(shape_info, ShapeInfo):
@@ -238,7 +230,7 @@ class LocalTensor(BaseTensor):
     ) -> None:
         if type(pos) in (int, Int):
             pos, addr = TPosition.VECIN, int(pos or 0)
-        elif pos is None and (addr or tile_size):
+        elif pos is None and (whole_number("addr", addr) or whole_number("tile_size", tile_size)):
             pos = TPosition.VECIN
         self.position = pos
         if dtype is None or pos is None:
@@ -299,6 +291,8 @@ class LocalTensor(BaseTensor):
 
     def set_addr_with_offset(self, src: "LocalTensor", offset: int) -> None:
         """Point it at element `offset` of `src`."""
+        if not isinstance(src, LocalTensor):
+            raise Fault("bad-parameter", f"src is a {type(src).__name__}", "Pass a LocalTensor.")
         kind = self._dtype if self._operand is None else self.dtype
         self._operand = src[offset:]._window._replace(dtype=kind or src.dtype)
         self.position, self._buffer = src.position, src._buffer
@@ -327,6 +321,9 @@ class LocalTensor(BaseTensor):
         if (window.memory == "UB") != (core.id.kind is CoreKind.AIV):
             return None
         region = window.region(window.dtype.nbytes(count))
+        if count < 0 or region.low < 0 or region.high > core.arch.memory[window.memory]:
+            what = f"{count} elements from byte {window.address} do not lie in {window.memory}"
+            raise Fault("out-of-bounds", what, "Check the tensor's offset and the length.")
         for event in core.state(AutoSync).dependencies([region], []):
             core.wait_for(event)
         if (scalar_work := core.last_issued[Pipe.S]) is not None:

@@ -1,5 +1,8 @@
 """Number types and scalar values in a kernel."""
 
+import operator
+import warnings
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -26,6 +29,9 @@ from ..hardware.dtypes import (
     uint32,
     uint64,
 )
+from ..machine.core import running_core
+from ..machine.findings import Fault, KernelWarning, Note
+from ..machine.sites import user_site
 from ..tiling import Int
 
 __all__ = [
@@ -101,20 +107,66 @@ class ConstExpr(Generic[T]):
 
 def ceildiv(lhs: int, rhs: int) -> int:
     """`lhs / rhs`, rounded up."""
-    return Int(lhs).ceildiv(rhs)
+    if not whole_number("ceildiv's divisor", rhs):
+        raise Fault("bad-parameter", "ceildiv divides by 0", "Check where the divisor comes from.")
+    return Int(whole_number("ceildiv's dividend", lhs)).ceildiv(rhs)
 
 
 def number(value: float, dtype: DType) -> float:
     """The value as that type would hold it."""
-    return as_scalar(dtype.decode(scalar_bytes(value, dtype))[0], dtype)
+    kind = dtypes.dtype(dtype)
+    return as_scalar(kind.decode(scalar_bytes(value, kind))[0], kind)
+
+
+def whole_number(name: str, value: Any) -> int:
+    try:
+        return int(operator.index(value))
+    except TypeError:
+        raise Fault(
+            "bad-parameter",
+            f"{name} is {value!r}, not an integer",
+            "Addresses and sizes are whole numbers. If this came from a division, use // and not /.",
+        ) from None
+
+
+def switch(name: str, value: Any) -> bool:
+    if not isinstance(value, int | np.integer | np.bool_):
+        raise Fault("bad-parameter", f"{name} is {value!r}", "Pass True or False.")
+    return bool(value)
 
 
 def scalar_bytes(value: Any, dtype: DType) -> Any:
     """The bytes of one value. An integer that does not fit wraps around, as a C++ conversion does."""
-    if dtype.is_int():
-        wrapped = int(value) % (1 << dtype.bits)
-        value = wrapped - (1 << dtype.bits) if dtype.is_signed() and wrapped >> (dtype.bits - 1) else wrapped
-    return dtype.encode(value)
+    # int() and numpy would read a string too.
+    if hasattr(value, "__float__") and not getattr(value, "ndim", 0):
+        with suppress(TypeError, ValueError, OverflowError):
+            if not dtype.is_int():
+                return dtype.encode(value)
+            wrapped = int(value) % (1 << dtype.bits)
+            is_negative = dtype.is_signed() and wrapped >> (dtype.bits - 1)
+            return dtype.encode(wrapped - (1 << dtype.bits) if is_negative else wrapped)
+    raise Fault(
+        "bad-parameter", f"{value!r} is given as one {dtype}", f"Pass a number that {dtype} can hold."
+    )
+
+
+def stored_bytes(value: Any, dtype: DType) -> bytes:
+    """The bytes of a value that a kernel stores without asking for a conversion."""
+    raw: bytes = scalar_bytes(value, dtype).tobytes()
+    report_wrap(value, dtype)
+    return raw
+
+
+def report_wrap(value: Any, dtype: DType) -> None:
+    """Warn if a conversion drops bits. One that only changes the sign, as of 0xFFFF to int16, is left alone."""
+    if dtype.is_int() and not -(1 << dtype.bits - 1) <= int(value) < 1 << dtype.bits:
+        what = f"{value} does not fit {dtype}, and wraps around to {number(value, dtype)}"
+        advice = f"Use a wider type, or write asc.number(value, asc.{dtype}) if that is meant."
+        if core := running_core.get(None):
+            core.report(Note("bad-parameter", what, advice, "warning"))
+        else:
+            site = user_site()
+            warnings.warn_explicit(f"{what}. {advice}", KernelWarning, site.file, site.line)
 
 
 def as_scalar(value: Any, dtype: DType) -> float:

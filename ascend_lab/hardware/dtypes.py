@@ -121,6 +121,7 @@ def _values_by_code(kind: DType) -> np.ndarray:
         return np.arange(1 << kind.bits, dtype=np.uint8).view(kind.numpy).astype(np.float32)
 
 
+_SUBNORMAL = 5e-324
 _SIGN_AND_VALUE = np.int32(-0x7000_0001)
 _HALF_TO_FLOAT_BIAS = np.float32(2.0**112)
 
@@ -130,6 +131,9 @@ def _widen_half(raw: np.ndarray) -> np.ndarray:
     signed = raw.view(np.int16)
     if not raw.size or signed.max() >= 0x7C00 or raw.view(np.uint16).max() >= 0xFC00:
         # Infinity and NaN need the widest exponent, which a change of bias does not give.
+        return raw.view(np.float16).astype(np.float32)
+    if not _SUBNORMAL * 2 > 0:
+        # Some library has set this thread to flush subnormals, which small halves pass through below.
         return raw.view(np.float16).astype(np.float32)
     bits = signed.astype(np.int32)
     bits <<= 13

@@ -6,7 +6,8 @@ from math import prod
 from ...hardware.dtypes import float32, int32
 from ...machine.findings import Fault
 from ...machine.isa.vector import routines
-from ..basic.vector.issuing import fields_of, integers, issue, operands
+from ..basic.cube_fields import integer_fields
+from ..basic.vector.issuing import integers, issue, operands
 from ..structs import Field, Struct
 from ..tensors import LocalTensor
 from .maths import extent, real_number
@@ -75,7 +76,7 @@ def softmax(
     _check_tiling("softmax", tiling, SoftmaxTiling)
     if data_format_nz:
         raise Fault("unsupported", "softmax of NZ data is not emulated by Ascend Lab", "Use the ND format.")
-    info, fixed = src.get_shape_info(), fields_of("softmax", config or SoftmaxConfig(), SoftmaxConfig)
+    info, fixed = src.get_shape_info(), integer_fields("softmax", config or SoftmaxConfig(), SoftmaxConfig)
     shape, original = (
         tuple(info._shape) or (vars(tiling)["src_m"], vars(tiling)["src_k"]),
         tuple(info._original),
@@ -138,7 +139,7 @@ def quant(
     """Rounds `src * scale + offset` to int8."""
     tensors, fixed = (
         operands("quant", dst=dst, src=src),
-        fields_of("quant", config or QuantConfig(), QuantConfig),
+        integer_fields("quant", config or QuantConfig(), QuantConfig),
     )
     if fixed["calc_count"] and fixed["work_local_size"]:
         count = fixed["calc_count"]

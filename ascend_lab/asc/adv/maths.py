@@ -7,7 +7,8 @@ from ...machine.findings import Fault
 from ...machine.isa.vector import routines
 from ..basic.vector.issuing import issue, operands
 from ..overloads import Overloads
-from ..tensors import LocalTensor, operand_of, whole_number
+from ..tensors import LocalTensor, operand_of
+from ..values import whole_number
 
 __all__ = [
     "acos",

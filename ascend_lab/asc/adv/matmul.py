@@ -1,62 +1,26 @@
-"""The `Matmul` object: register it, compute, fetch the results, end."""
+"""The `Matmul` object: compute, fetch the results, end."""
 
 from collections import deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ...hardware.pipes import CoreKind
-from ...machine.core import KernelExit, current_core
 from ...machine.findings import Fault
 from ...machine.isa.checks import check_memory, check_range
 from ...machine.regions import Operand
 from ...machine.sites import kernel_site
-from ...tiling import TCubeTiling
 from ..basic.atomics import AtomicMode
 from ..enums import CubeFormat, LayoutMode, TPosition
 from ..missing import no_such_name
-from ..pipe import TPipe
-from ..pipe.events import EventIds
-from ..tensors import BaseTensor, GlobalAddress, GlobalTensor, operand_of, whole_number
-from .agreement import system_workspace
-from .backends import CubeNextDoor, OwnCube, Placed
+from ..tensors import BaseTensor, GlobalAddress, GlobalTensor, operand_of
+from ..values import whole_number
+from .backends import CubeNextDoor, Placed
 from .batches import batch_jobs
 from .iteration import Iteration
 from .job import Block, Job, Output
-from .messages import Server
 from .registry import Registry
 from .setters import MatmulSetters
-from .workspace import Area
 
 _ATOMICS = (None, "add", "max", "min")
-
-
-def register_matmul(
-    pipe: TPipe, workspace: GlobalAddress, matmul: "Matmul", tiling: TCubeTiling | None = None
-) -> None:
-    """Set up a Matmul object. In a mixed kernel the cube core stays in here, serving its vector cores."""
-    core = current_core()
-    if not isinstance(pipe, TPipe) or not isinstance(matmul, Matmul):
-        raise Fault(
-            "bad-parameter",
-            "register_matmul is given the wrong arguments",
-            "Pass pipe, workspace, matmul, tiling.",
-        )
-    if not core.launch.options.cube_cores:
-        raise Fault(
-            "unsupported",
-            "a Matmul needs a cube core, but the kernel has none",
-            "Leave out kernel_type, or use MIX_AIC_1_2.",
-        )
-    if core.launch.is_mixed and core.id.kind is CoreKind.AIC:
-        core.state(Server).serve()
-        raise KernelExit
-    core.state(EventIds).reserve_for_matmul()
-    core.state(Registry).add(matmul)
-    area = core.state(Area)
-    area.workspace = system_workspace(core, workspace) or area.workspace
-    matmul._backend = CubeNextDoor(core) if core.launch.is_mixed else OwnCube(core)
-    if tiling is not None:
-        matmul.init(tiling)
 
 
 class _Promised(NamedTuple):
@@ -76,6 +40,10 @@ class Matmul(MatmulSetters):
     _promised: deque[_Promised] | None = None
     _cache: Operand | None = None
     _batches: tuple[int, int] | None = None
+
+    def __repr__(self) -> str:
+        types = self._types
+        return f"<Matmul of {types.a.dtype} × {types.b.dtype} into {types.c.dtype}, on {self._core.id}>"
 
     def set_workspace(self, addr: GlobalTensor | GlobalAddress, size: int | None = None) -> None:
         """GM of this core's own, where `iterate(sync=False)` leaves the blocks: baseM × baseN elements each."""

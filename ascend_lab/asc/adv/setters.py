@@ -14,8 +14,8 @@ from ...machine.regions import Operand
 from ...machine.sites import kernel_site
 from ...tiling import TCubeTiling
 from ..enums import CubeFormat, TPosition
-from ..tensors import BaseTensor, operand_of, whole_number
-from ..values import scalar_bytes
+from ..tensors import BaseTensor, operand_of
+from ..values import scalar_bytes, whole_number
 from .agreement import checked_tiling
 from .backends import CubeNextDoor, OwnCube
 from .config import MatmulConfig, MatmulType

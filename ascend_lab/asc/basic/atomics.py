@@ -15,7 +15,7 @@ from ...machine.regions import Operand
 from ...machine.sites import Site, kernel_site
 from ...machine.trace import Event
 from ..tensors import GlobalAddress
-from ..values import as_scalar, scalar_bytes
+from ..values import as_scalar, stored_bytes
 
 __all__ = [
     "atomic_add",
@@ -137,7 +137,7 @@ def _scalar(operation: str, address: GlobalAddress, *values: float) -> float:
             "Pass an address in GM, such as a kernel argument plus an offset, or tensor.get_phy_addr(i).",
         )
     element = Operand(address.space, address.byte, address.dtype)
-    data = b"".join(scalar_bytes(value, element.dtype).tobytes() for value in values)
+    data = b"".join(stored_bytes(value, element.dtype) for value in values)
     instruction = scalar_atomic(element, operation=operation, data=data)
     seen: list[bytes] = []
     # The old value is read at the step itself, since other cores may change it right after.

@@ -17,9 +17,11 @@ from ...machine.isa.nd2nz import nd2nz
 from ...machine.isa.shaped_copy import Slice, copy_slices, nz2nd
 from ...machine.regions import Operand
 from ..overloads import Overloads
-from ..tensors import BaseTensor, operand_of, whole_number
+from ..tensors import BaseTensor, operand_of
+from ..values import whole_number
 from .atomics import AtomicMode
 from .copy_params import DataCopyEnhancedParams, Dn2NzParams, Nz2NdParamsFull, SliceInfo
+from .cube_fields import integer_fields
 from .cube_output import DataCopyCO12DstParams, copy_from_l0c
 
 __all__ = ["DataCopyParams", "Nd2NzParams", "data_copy", "data_copy_l1_to_ub"]
@@ -87,11 +89,13 @@ def data_copy(dst: BaseTensor, src: BaseTensor, *args: Any, **named: Any) -> Non
     elif (source.memory, target.memory) == ("L1", "UB"):
         target = _vector_ub(core, target, 0)
     if isinstance(params, Nd2NzParams):
-        core.issue(nd2nz(target, source, **vars(params)))
+        core.issue(nd2nz(target, source, **_fields(params)))
     elif isinstance(params, Dn2NzParams):
-        core.issue(dn2nz(core.arch, target, source, **vars(params)))
+        core.issue(dn2nz(core.arch, target, source, **_fields(params)))
     elif isinstance(params, Nz2NdParamsFull):
-        core.issue(nz2nd(core.arch, target, source, **vars(params), atomic=core.state(AtomicMode).operation))
+        core.issue(
+            nz2nd(core.arch, target, source, **_fields(params), atomic=core.state(AtomicMode).operation)
+        )
     elif isinstance(params, DataCopyCO12DstParams):
         copy_from_l0c(core, target, source, params)
     else:
@@ -106,7 +110,7 @@ def data_copy_l1_to_ub(
     target, source = operand_of(dst, f"{api}'s destination"), operand_of(src, f"{api}'s source")
     check_memory(api, "source", source, "L1")
     check_memory(api, "destination", target, "UB")
-    check_range(api, 0, 1, sub_block_id=sub_block_id)
+    check_range(api, 0, 1, sub_block_id=whole_number("sub_block_id", sub_block_id))
     _copy_blocks(core, _vector_ub(core, target, int(sub_block_id)), source, count)
 
 
@@ -127,20 +131,24 @@ def _vector_ub(core: Core, dst: Operand, sub_block_id: int) -> Operand:
 
 def _check_mixed(is_mixed: bool, what: str) -> None:
     if not is_mixed:
-        advice = "Launch it with @asc.jit(kernel_type=KernelType.MIX_AIC_1_2)."
+        advice = "Launch it with @asc.jit(kernel_type=asc.runtime.config.KernelType.MIX_AIC_1_2)."
         raise Fault("unsupported", f"{what} needs a cube core and its vector cores", advice)
+
+
+def _fields(params: Any) -> dict[str, Any]:
+    return integer_fields("data_copy", params, type(params))
 
 
 def _copy_blocks(core: Core, target: Operand, source: Operand, params: Any) -> None:
     if not isinstance(params, DataCopyParams):
         params = _whole_blocks(core, target, source, whole_number("data_copy's count", params))
     if target.memory == "BT":
-        core.issue(copy_bias(core.arch, target, source, **vars(params)))
+        core.issue(copy_bias(core.arch, target, source, **_fields(params)))
     elif target.memory == "FB":
-        core.issue(copy_quant_parameters(core.arch, target, source, **vars(params)))
+        core.issue(copy_quant_parameters(core.arch, target, source, **_fields(params)))
     else:
         core.issue(
-            copy_blocks(core.arch, target, source, **vars(params), atomic=core.state(AtomicMode).operation)
+            copy_blocks(core.arch, target, source, **_fields(params), atomic=core.state(AtomicMode).operation)
         )
 
 
@@ -150,7 +158,7 @@ def _copy_slices(core: Core, target: Operand, source: Operand, given: dict[str, 
         if len(infos) != dimensions or not all(isinstance(info, SliceInfo) for info in infos):
             what = f"data_copy's slice lists do not hold {dimensions} SliceInfo each"
             raise Fault("bad-parameter", what, "Pass one for each dimension, and their number as dim_value.")
-        sides[side] = tuple(Slice(*(whole_number(*field) for field in vars(info).items())) for info in infos)
+        sides[side] = tuple(Slice(*_fields(info).values()) for info in infos)
     core.issue(copy_slices(core.arch, target, source, **sides, atomic=core.state(AtomicMode).operation))
 
 

@@ -10,7 +10,8 @@ from ...machine.findings import Fault, Note
 from ...machine.instruction import Channel
 from ...machine.isa import sync
 from ..enums import PipeID
-from ..tensors import GlobalTensor, LocalTensor, operand_of, whole_number
+from ..tensors import GlobalTensor, LocalTensor, operand_of
+from ..values import switch, whole_number
 from .sync import barrier, one_pipe
 
 __all__ = ["cross_core_set_flag", "cross_core_wait_flag", "ib_set", "ib_wait", "sync_all"]
@@ -38,7 +39,7 @@ def cross_core_set_flag(flag_id: int, mode_id: int, pipe: PipeID) -> None:
     kind. Mode 4 pairs the cube core with one vector core; the cube core adds 16 to an id for the second.
     """
     core, source = current_core(), one_pipe("cross_core_set_flag", pipe)
-    _check_mode(core, mode_id)
+    mode_id = _checked_mode(core, mode_id)
     if source is Pipe.S and mode_id != CUBE_AND_ONE_VECTOR:
         raise Fault(
             "flag-misuse",
@@ -58,7 +59,7 @@ def cross_core_wait_flag(flag_id: int, mode_id: int = 0, pipe: PipeID = PipeID.P
     A 950 holds `pipe`. A2 and A3 ignore `mode_id` and `pipe`, and hold the scalar unit and so all later work.
     """
     core, target = current_core(), one_pipe("cross_core_wait_flag", pipe)
-    _check_mode(core, mode_id)
+    mode_id = _checked_mode(core, mode_id)
     if not core.arch.has("cross_core_by_pipe"):
         mode = _mode_being_set(core, mode_id, flag_id)
         if mode is None and core.launch.is_mixed and not core.has(target):
@@ -100,7 +101,8 @@ def _runs_here(core: Core, pipe: Pipe) -> bool:
     return core.has(pipe)
 
 
-def _check_mode(core: Core, mode: int) -> None:
+def _checked_mode(core: Core, mode_id: Any) -> int:
+    mode = whole_number("mode_id", mode_id)
     if mode not in (ALL_OF_A_KIND, BOTH_VECTOR_CORES, CUBE_AND_VECTORS, CUBE_AND_ONE_VECTOR):
         raise Fault("flag-misuse", f"mode_id is {mode!r}", "The modes are 0, 1, 2 and, on the 950, 4.")
     if mode == CUBE_AND_ONE_VECTOR and not core.arch.has("cross_core_by_pipe"):
@@ -109,6 +111,7 @@ def _check_mode(core: Core, mode: int) -> None:
             f"an {core.launch.chip.name} has no cross-core mode 4",
             "Use mode 2, in which both vector cores take part.",
         )
+    return mode
 
 
 def _partners(core: Core, mode: int, flag_id: int) -> tuple[list[int], int]:
@@ -159,6 +162,7 @@ def sync_all(
     core = current_core()
     if isinstance(gm_workspace, bool):
         return sync_all(is_aiv_only=gm_workspace)
+    is_aiv_only = switch("is_aiv_only", is_aiv_only)
     if not is_aiv_only and gm_workspace is None and not core.launch.is_mixed:
         raise Fault(
             "deadlock",

@@ -1,4 +1,4 @@
-"""Reads the fields of the cube's parameter objects, which a kernel may have set to anything."""
+"""Reads the fields of parameter objects, which a kernel may have set to anything."""
 
 from collections.abc import Iterable
 from enum import IntEnum
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...machine.findings import Fault
+from ..values import whole_number
 
 
 def check_params(api: str, params: Any, *kinds: type) -> None:
@@ -23,6 +24,21 @@ def check_params(api: str, params: Any, *kinds: type) -> None:
             f"{type(params).__name__} has no field {min(stray)}",
             f"It has {', '.join(params.__dataclass_fields__)}.",
         )
+    if np.ndarray in map(type, vars(params).values()):
+        raise Fault(
+            "bad-parameter",
+            f"a field of {type(params).__name__} holds a numpy array",
+            "Each holds one number: take it out with .item().",
+        )
+
+
+def integer_fields(api: str, params: Any, *kinds: type) -> dict[str, Any]:
+    """The fields of a parameter object that holds only whole numbers and switches."""
+    check_params(api, params, *kinds)
+    return {
+        name: value if type(value) is int else whole_number(f"{api}'s {name}", value)
+        for name, value in vars(params).items()
+    }
 
 
 def numbers_of(params: Any, names: Iterable[str]) -> dict[str, Any]:

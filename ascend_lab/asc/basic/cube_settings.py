@@ -7,7 +7,8 @@ from ...machine.findings import Fault
 from ...machine.isa.checks import U16, check_dtype, check_memory, check_range
 from ...machine.isa.cube_settings import setting
 from ...machine.regions import Operand
-from ..tensors import LocalTensor, operand_of, whole_number
+from ..tensors import LocalTensor, operand_of
+from ..values import switch, whole_number
 from .unit_flags import UnitFlags
 
 __all__ = [
@@ -39,17 +40,19 @@ def _settings(api: str, **shown: Any) -> CubeSettings:
 
 def set_hf32_mode(hf32_mode: bool) -> None:
     """While it is on, Mmad rounds float32 inputs to HF32's short mantissa, and runs faster."""
-    _settings("SetHF32Mode", hf32_mode=bool(hf32_mode)).hf32 = bool(hf32_mode)
+    is_on = switch("hf32_mode", hf32_mode)
+    _settings("SetHF32Mode", hf32_mode=is_on).hf32 = is_on
 
 
 def set_hf32_trans_mode(trans_mode: bool) -> None:
     """How a tie rounds to HF32: to even (False) or away from zero (True)."""
-    _settings("SetHF32TransMode", trans_mode=bool(trans_mode)).hf32_ties_away = bool(trans_mode)
+    ties_away = switch("trans_mode", trans_mode)
+    _settings("SetHF32TransMode", trans_mode=ties_away).hf32_ties_away = ties_away
 
 
 def set_mm_layout_transform(mm_layout_mode: bool) -> None:
     """Whether Mmad finishes C's fractals along N first (True) or along M. No value or address changes."""
-    _settings("SetMMRowMajor" if mm_layout_mode else "SetMMColumnMajor")
+    _settings("SetMMRowMajor" if switch("mm_layout_mode", mm_layout_mode) else "SetMMColumnMajor")
 
 
 def set_overflow(overflow: int) -> None:

@@ -11,7 +11,8 @@ from ...machine.findings import Fault
 from ...machine.isa.checks import check_memory, check_range
 from ...machine.regions import space_text
 from ..tensor_info import ShapeInfo, get_shape_size
-from ..tensors import BaseTensor, operand_of, whole_number
+from ..tensors import BaseTensor, operand_of
+from ..values import whole_number
 
 __all__ = ["dump_acc_chk_point", "dump_tensor", "printf", "trap"]
 

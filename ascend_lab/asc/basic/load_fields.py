@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...machine.findings import Fault
-from ..tensors import whole_number
+from ..values import whole_number
 
 _FLAGS = ("if_", "en_", "is_", "filter_size_", "f_matrix_")
 

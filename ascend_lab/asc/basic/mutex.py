@@ -7,7 +7,7 @@ from ...machine.isa import sync
 from ...machine.trace import Event
 from ...tiling import Int
 from ..enums import PipeID
-from ..tensors import whole_number
+from ..values import whole_number
 from .sync import one_pipe
 
 __all__ = ["Mutex", "alloc_mutex_id", "release_mutex_id"]
@@ -54,6 +54,7 @@ class Mutex:
         locks = core.state(_Locks)
         if (named := _checked(core, mutex_id, pipe)) is None:
             return
+        mutex_id = int(mutex_id)
         if held := locks.held.get(mutex_id):
             raise Fault(
                 "flag-misuse",
@@ -75,6 +76,7 @@ class Mutex:
         locks = core.state(_Locks)
         if (named := _checked(core, mutex_id, pipe)) is None:
             return
+        mutex_id = int(mutex_id)
         held = locks.held.pop(mutex_id, None)
         if held is None or held.pipe is not named:
             raise Fault(
@@ -100,6 +102,7 @@ def alloc_mutex_id() -> int:
 
 def release_mutex_id(mutex_id: int) -> None:
     lent = current_core().state(_Locks).lent
+    mutex_id = whole_number("mutex_id", mutex_id)
     if mutex_id not in lent:
         raise Fault("flag-misuse", f"mutex id {mutex_id} is not allocated", "Release each id once.")
     lent.remove(mutex_id)

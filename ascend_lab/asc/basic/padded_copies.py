@@ -11,10 +11,12 @@ from ...machine.isa.padded_copy import MAX_BLOCK_LEN, load_padded, row_pitch, st
 from ...machine.regions import Operand
 from ..enums import TPosition
 from ..overloads import Overloads
-from ..tensors import operand_of, whole_number
+from ..tensors import operand_of
+from ..values import whole_number
 from .atomics import AtomicMode
 from .copies import DataCopyParams, Nd2NzParams, cube_l1
 from .copy_params import DataCopyExtParams, DataCopyPadExtParams, DataCopyPadParams
+from .cube_fields import check_params, integer_fields
 from .vector.calls import scalar_of
 
 __all__ = ["data_copy_pad", "set_pad_value"]
@@ -38,7 +40,7 @@ class _PadValue:
 
 def set_pad_value(padding_value: float, pos: TPosition = TPosition.MAX) -> None:
     """What `data_copy_pad` pads with when `is_pad` is false."""
-    if pos not in (TPosition.MAX, TPosition.VECIN, TPosition.VECOUT):
+    if not isinstance(pos, int) or pos not in (TPosition.MAX, TPosition.VECIN, TPosition.VECOUT):
         raise Fault(
             "bad-parameter", f"set_pad_value cannot pad at {pos!r}", "Leave pos out, or pass VECIN or VECOUT."
         )
@@ -48,23 +50,21 @@ def set_pad_value(padding_value: float, pos: TPosition = TPosition.MAX) -> None:
 def data_copy_pad(*args: Any, **named: Any) -> None:
     """Copy rows whose `block_len` is in bytes: `(dst, src, data_copy_params)` from UB to GM.
 
-    From GM to UB add `pad_params`; from UB to L1, `nd2nz_params`.
+    From GM to UB, or on the 950 to L1, add `pad_params`; from UB to L1, `nd2nz_params`.
     """
     core, given = current_core(), _FORMS.bind(args, named)
     dst, src = (operand_of(given[key], f"data_copy_pad's {key}") for key in ("dst", "src"))
     params = given["data_copy_params"]
-    rows: dict[str, Any] = {
-        key: whole_number(key, value) for key, value in vars(params).items() if key != "rsv"
-    }
+    rows = integer_fields("data_copy_pad", params, DataCopyExtParams, DataCopyParams)
+    rows.pop("rsv", None)
     if isinstance(params, DataCopyParams):
         check_range(_API, 0, U16, **rows)
-    route = ("GM", "UB") if "pad_params" in given else ("UB", "L1" if "nd2nz_params" in given else "GM")
-    if (src.memory, dst.memory) == ("GM", "UB") != route:
-        raise Fault(
-            "bad-parameter", "data_copy_pad into UB has no pad_params", "Add DataCopyPadExtParams(dtype)."
-        )
+    route = ("GM", "UB", "L1") if "pad_params" in given else ("UB", "L1" if "nd2nz_params" in given else "GM")
+    if src.memory == "GM" and dst.memory in ("UB", "L1") and "pad_params" not in given:
+        what = f"data_copy_pad into {dst.memory} has no pad_params"
+        raise Fault("bad-parameter", what, "Add DataCopyPadExtParams(dtype).")
     check_memory(_API, "source", src, route[0])
-    check_memory(_API, "destination", dst, route[1])
+    check_memory(_API, "destination", dst, *route[1:])
     if "pad_params" in given:
         core.issue(load_padded(core.arch, dst, src, **rows, **_padding(core, given["pad_params"], src.dtype)))
     elif "nd2nz_params" in given:
@@ -74,6 +74,7 @@ def data_copy_pad(*args: Any, **named: Any) -> None:
 
 
 def _padding(core: Core, params: DataCopyPadExtParams | DataCopyPadParams, kind: DType) -> dict[str, Any]:
+    check_params("data_copy_pad", params, DataCopyPadExtParams, DataCopyPadParams)
     value = params.padding_value if params.is_pad else core.state(_PadValue).value
     if params.is_pad and isinstance(params, DataCopyPadParams):
         kind = dtypes.dtype(f"uint{kind.sizeof() * 8}")
@@ -86,7 +87,8 @@ def _padding(core: Core, params: DataCopyPadExtParams | DataCopyPadParams, kind:
 
 def _to_l1(core: Core, dst: Operand, src: Operand, rows: DataCopyParams, matrix: Nd2NzParams) -> None:
     """`matrix` describes the rows as they would lie in GM, `dst_stride` bytes apart."""
-    fields = {key: whole_number(key, value) for key, value in vars(matrix).items()}
+    fields = integer_fields("data_copy_pad", matrix, Nd2NzParams)
+    matrix = Nd2NzParams(**fields)
     check_range(_API, 0, MAX_BLOCK_LEN, **vars(rows))
     size = src.dtype.sizeof()
     if rows.block_count == 1:

@@ -15,8 +15,8 @@ from ...machine.isa.checks import check_dtype, check_memory, check_range
 from ...machine.isa.vector.rounding import convert
 from ...tiling import Int
 from ..overloads import Overloads
-from ..tensors import GlobalTensor, operand_of, whole_number
-from ..values import as_scalar
+from ..tensors import GlobalTensor, operand_of
+from ..values import as_scalar, number, report_wrap, whole_number
 from .cube_fields import member_name
 from .vector.params import RoundMode
 
@@ -65,6 +65,7 @@ def _word(api: str, value: Any, wanted_bit: Any = 1) -> int:
     check_range(api, 0, 1, count_value=bit)
     current_core().issue(_instruction(api))
     word = whole_number("value_in", value)
+    report_wrap(word, dtypes.uint64)
     return (word if bit else ~word) & _WORD
 
 
@@ -101,8 +102,9 @@ def scalar_cast(value_in: float, dtype: DType, round_mode: RoundMode) -> float:
             f"Pass a number, and {' or '.join(_CAST_MODES[kind.name])}.",
         )
     current_core().issue(_instruction("Cast"))
+    single = np.array([number(value_in, dtypes.float32)], np.float32)
     with np.errstate(all="ignore"):
-        return as_scalar(convert(np.array([value_in], np.float32), kind, mode.removeprefix("CAST_"))[0], kind)
+        return as_scalar(convert(single, kind, mode.removeprefix("CAST_"))[0], kind)
 
 
 def data_cache_clean_and_invalid(*args: Any, **named: Any) -> None:

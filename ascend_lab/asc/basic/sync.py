@@ -5,13 +5,13 @@ from enum import IntEnum
 
 from ...hardware.pipes import PIPES, Pipe
 from ...machine.checker.barriers import FullBarriers
-from ...machine.core import Core, current_core
+from ...machine.core import Core, current_core, launch_advice
 from ...machine.findings import Fault, Note
 from ...machine.isa import sync
 from ...machine.sites import Site, kernel_site
 from ...machine.trace import Event
 from ..enums import HardEvent, PipeID
-from ..tensors import whole_number
+from ..values import whole_number
 
 __all__ = ["MemDsbT", "data_sync_barrier", "pipe_barrier", "set_flag", "wait_flag"]
 
@@ -139,11 +139,12 @@ def _pipes_of(core: Core, event: HardEvent, event_id: int) -> tuple[Pipe, Pipe] 
     source, target = (Pipe[name] for name in event.name.split("_"))
     if core.has(source, target):
         return source, target
-    if core.launch.is_mixed and any(source in pipes and target in pipes for pipes in PIPES.values()):
+    owner = next((kind for kind, pipes in PIPES.items() if source in pipes and target in pipes), None)
+    if owner and core.launch.is_mixed:
         return None
     raise Fault(
         "flag-misuse",
         f"a {core.id.kind.noun} has no flag {event.name}",
         f"Its pipes are {', '.join(pipe.name for pipe in PIPES[core.id.kind])}. "
-        "Between cores, use cross_core_set_flag.",
+        + (launch_advice(owner) if owner else "Between cores, use cross_core_set_flag."),
     )

@@ -39,6 +39,9 @@ class Property(NamedTuple):
 
     value_on: Callable[[Architecture], int]
 
+    def __repr__(self) -> str:
+        return "<a constant of the chip; asc.property gives its value in a kernel>"
+
 
 DEFAULT_C0_SIZE = ONE_BLK_SIZE = Property(lambda arch: BLOCK_BYTES)
 TOTAL_L1_SIZE = Property(lambda arch: arch.memory["L1"])
@@ -46,6 +49,10 @@ TOTAL_L0C_SIZE = Property(lambda arch: arch.memory["L0C"])
 
 
 def property(prop: Property) -> int:
+    if not isinstance(prop, Property):
+        raise Fault(
+            "bad-parameter", f"property is given {prop!r}", "Pass a constant such as asc.TOTAL_L1_SIZE."
+        )
     return Int(prop.value_on(current_core().arch))
 
 

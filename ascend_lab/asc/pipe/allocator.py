@@ -8,7 +8,8 @@ from ...machine.core import current_core
 from ...machine.findings import Fault
 from ...tiling import Int
 from ..enums import TPosition
-from ..tensors import LocalTensor, whole_number
+from ..tensors import LocalTensor
+from ..values import whole_number
 from .buffers import memory_at, whole_blocks
 
 
@@ -57,3 +58,6 @@ class LocalMemAllocator:
         tensor = LocalTensor(data_type, pos, self._address, count)
         self._address += size
         return tensor
+
+    def __repr__(self) -> str:
+        return f"<LocalMemAllocator of {self._memory}, free from byte {self._address}>"

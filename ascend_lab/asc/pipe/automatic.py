@@ -11,7 +11,8 @@ from ...machine.auto_sync import InsertedSync
 from ...machine.core import Core, current_core
 from ...machine.regions import Operand
 from ..enums import TPosition
-from ..tensors import LocalTensor, whole_number
+from ..tensor_info import TensorShape
+from ..tensors import LocalTensor
 from .buffers import BufferUsage, whole_blocks
 
 CallPath = tuple[tuple[CodeType, int], ...]
@@ -46,8 +47,7 @@ class LocalTensorAuto(LocalTensor):
 
     def __init__(self, dtype: Any, shape: int | Iterable[int]) -> None:
         core, kind = current_core(), dtypes.dtype(dtype)
-        extents = shape if isinstance(shape, Iterable) else (shape,)
-        self.shape = tuple(whole_number("shape", extent) for extent in extents)
+        self.shape = tuple(TensorShape(shape))
         size = whole_blocks(kind.nbytes(prod(self.shape)))
         places, path = core.state(_Places), _call_path()
         if len(places.get(path, ())) < size:

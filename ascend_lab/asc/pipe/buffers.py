@@ -11,7 +11,8 @@ from ...machine.findings import Fault, Note
 from ...machine.regions import Operand
 from ...machine.sites import Site, kernel_site
 from ..enums import MEMORY_AT, TPosition
-from ..tensors import LocalTensor, whole_number
+from ..tensors import LocalTensor
+from ..values import whole_number
 from .events import EventIds, Signal
 
 

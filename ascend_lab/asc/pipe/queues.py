@@ -11,7 +11,8 @@ from ...machine.findings import Fault, Note
 from ...machine.sites import Site, kernel_site
 from ...tiling import Int
 from ..enums import MEMORY_AT, TPosition
-from ..tensors import LocalTensor, whole_number
+from ..tensors import LocalTensor
+from ..values import whole_number
 from .buffers import Buffer, State, memory_at
 from .events import EventIds, Route, name_of
 
@@ -42,7 +43,9 @@ _OUTSIDE = (TPosition.GM, TPosition.CO2)
 
 
 def _route(src: TPosition, dst: TPosition) -> Route:
-    source, target = ("GM" if end in _OUTSIDE else memory_at(end) for end in (src, dst))
+    source, target = (
+        "GM" if isinstance(end, TPosition) and end in _OUTSIDE else memory_at(end) for end in (src, dst)
+    )
     if (source, target) not in _ROUTES:
         raise Fault(
             "bad-parameter",
@@ -257,11 +260,19 @@ class TQueBind:
         if self._is_at_home:
             buffer.signal = self._core.state(EventIds).send(route, site)
 
+    def __repr__(self) -> str:
+        states = ", ".join(buffer.state.value for buffer in self._buffers) or "none yet"
+        return f"<{type(self).__name__} at {self.position.name}, buffers: {states}>"
+
 
 def _hand_out(buffer: Buffer, dtype: Any, tensor: LocalTensor | None) -> LocalTensor:
     target = dtype if isinstance(dtype, LocalTensor) else tensor
     if target is None:
         return buffer.tensor(dtype)
+    if not isinstance(target, LocalTensor):
+        raise Fault(
+            "bad-parameter", f"tensor is a {type(target).__name__}", "Pass a dtype, or a LocalTensor to fill."
+        )
     vars(target).update(vars(buffer.tensor(target.dtype)))
     return target
 
@@ -285,10 +296,10 @@ class TBuf(TQue):
 
     def get(self, dtype: Any, len: int | None = None, shape: Any = None) -> LocalTensor:
         """The whole buffer, or its first `len` elements."""
-        whole = len is None or isinstance(len, tuple | list)
-        tensor = (
-            super()._initialised()[0].tensor(dtype) if whole else self.get_with_offset(len or 0, 0, dtype)
-        )
+        if len is None or isinstance(len, tuple | list):
+            tensor = super()._initialised()[0].tensor(dtype)
+        else:
+            tensor = self.get_with_offset(len, 0, dtype)
         tensor.shape = len if isinstance(len, tuple | list) else shape
         return tensor
 

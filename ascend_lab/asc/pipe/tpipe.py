@@ -9,7 +9,7 @@ from ...tiling import Int
 from ..basic.atomics import AtomicMode
 from ..basic.sync import barrier
 from ..enums import HardEvent, TPosition
-from ..tensors import whole_number
+from ..values import whole_number
 from .buffers import Buffer, BufferUsage, State, check_room, memory_at, whole_blocks
 from .events import EventIds, route_of
 from .queues import TBuf, TQueBind
@@ -39,7 +39,12 @@ class _Keeper:
         length: Any
         if isinstance(owner, TBuf) and (num is None) != (len is None):
             count, length, state = 1, num if len is None else len, State.PLAIN
-        elif isinstance(owner, TQueBind) and not isinstance(owner, TBuf) and None not in (num, len):
+        elif (
+            isinstance(owner, TQueBind)
+            and not isinstance(owner, TBuf)
+            and num is not None
+            and len is not None
+        ):
             count, length, state = whole_number("num", num), len, State.FREE
         else:
             raise Fault(
@@ -95,6 +100,9 @@ class _Keeper:
             pool._span = None
         self._buffers.clear()
         self._pools.clear()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self._core.id}, buffers: {len(self._buffers)}>"
 
 
 class _Pipes:

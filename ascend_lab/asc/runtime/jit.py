@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any, overload
 
+import numpy as np
+
 from ...acl import process
 from ...acl.flow import HostFlow, own_device, users_device
 from ...errors import AscendLabError, InputError
@@ -16,6 +18,7 @@ from ...machine import Run
 from ...machine.core import KernelExit, running_core
 from ...machine.findings import check_mode, deliver
 from ...machine.launch import Options
+from ...machine.scheduler import AS_WRITTEN
 from .arguments import Arguments, is_device_pointer, own_copy
 from .config import CORES_PER_BLOCK, KernelType
 from .source import names_used, with_iterate_as_loop
@@ -55,6 +58,29 @@ class KernelOptions:
             )
         return dataclasses.replace(self, **{name: options[name] for name in known if name in options})
 
+    def __post_init__(self) -> None:
+        order = self.order
+        is_order = (
+            order is None
+            or isinstance(order, int | np.integer)
+            or (isinstance(order, str) and order == AS_WRITTEN)
+        )
+        for name, fits, wanted in (
+            (
+                "kernel_type",
+                isinstance(self.kernel_type, KernelType | None),
+                "an asc.runtime.config.KernelType",
+            ),
+            ("matmul_cube_only", isinstance(self.matmul_cube_only, int | None), "True or False"),
+            ("auto_sync", isinstance(self.auto_sync, int | None), "True or False"),
+            ("insert_sync", isinstance(self.insert_sync, int | None), "True or False"),
+            ("check", isinstance(self.check, str | None), '"raise" or "warn"'),
+            ("order", is_order, f'a whole number or "{AS_WRITTEN}"'),
+            ("progress", self.progress is None or callable(self.progress), "a function"),
+        ):
+            if not fits:
+                raise InputError(f"{name} must be {wanted}, not {getattr(self, name)!r}.")
+
 
 class Kernel:
     """A jit function. Launch it with `kernel[blocks](...)`, or call it from another kernel."""
@@ -76,7 +102,7 @@ class Kernel:
         return self if instance is None else functools.partial(self, instance)
 
     def __getitem__(self, launch: Any) -> Callable[..., Run]:
-        blocks, stream = (*launch, None)[:2] if isinstance(launch, tuple) else (launch, None)
+        blocks, stream = (*launch, None, None)[:2] if isinstance(launch, tuple) else (launch, None)
 
         def start(*args: Any, **kwargs: Any) -> Run:
             values = (*args, *kwargs.values())
@@ -133,22 +159,18 @@ class Kernel:
         return run, mode
 
     def _machine_options(self, blocks: Any, options: KernelOptions) -> Options:
-        if not hasattr(blocks, "__index__") or not 1 <= blocks <= MAX_BLOCKS:
+        if not isinstance(blocks, int | np.integer) or not 1 <= blocks <= MAX_BLOCKS:
             raise InputError(
                 f"A launch needs a whole number of blocks from 1 to {MAX_BLOCKS}, not {blocks!r}."
-            )
-        if options.kernel_type is not None and options.kernel_type not in CORES_PER_BLOCK:
-            raise InputError(
-                f"kernel_type must be an asc.runtime.config.KernelType, not {options.kernel_type!r}."
             )
         cube, vector = CORES_PER_BLOCK[options.kernel_type or self._natural_type(options)]
         return Options(
             blocks=int(blocks),
             cube_cores=cube,
             vector_cores=vector,
-            auto_sync=options.auto_sync is not False,
+            auto_sync=options.auto_sync is None or bool(options.auto_sync),
             insert_sync=options.insert_sync,
-            order=options.order,
+            order=int(options.order) if isinstance(options.order, np.integer) else options.order,
             progress=options.progress,
         )
 

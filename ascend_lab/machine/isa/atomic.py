@@ -1,5 +1,6 @@
 """Stores that combine with what GM holds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,9 +8,14 @@ import numpy as np
 from ...hardware import DType
 from ..instruction import Bytes, Move
 from .checks import check_dtype
+from .extremes import maximum, minimum
 
 ATOMIC_DTYPES = ("float32", "float16", "bfloat16", "int32", "int16", "int8")
-COMBINE = {"add": np.add, "max": np.maximum, "min": np.minimum}
+COMBINE: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
+    "add": np.add,
+    "max": maximum,
+    "min": minimum,
+}
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -24,7 +30,7 @@ class AtomicStore(Move):
     def apply(self, data: Bytes) -> None:
         for target, source in self.copies:
             held = target.values(data[target.space], self.dtype)
-            COMBINE[str(self.atomic)](held, source.values(data[source.space], self.dtype), out=held)
+            held[...] = COMBINE[str(self.atomic)](held, source.values(data[source.space], self.dtype))
 
     def spread(self, marks: Bytes) -> None:
         for target, source in self.copies:

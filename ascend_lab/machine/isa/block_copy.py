@@ -48,6 +48,11 @@ def copy_blocks(
     if path == ("L1", "GM"):
         check_feature(arch, "l1_to_gm", "DataCopy from L1 to GM", "Send results out of L0C with fixpipe.")
     check_ends(api, dst, src)
+    if "L1" not in path:
+        check_known_dtype(arch, api, src)
+    if set(path) == {"GM", "UB"}:
+        role, in_gm = ("source", src) if src.memory == "GM" else ("destination", dst)
+        check_aligned(api, role, in_gm, in_gm.dtype.sizeof())
     check_range(api, 0, U12, block_count=block_count)
     check_range(api, 0, U16, block_len=block_len, src_stride=src_stride, dst_stride=dst_stride)
 
@@ -73,6 +78,12 @@ def check_ends(api: str, dst: Operand, src: Operand) -> None:
     for role, operand in (("destination", dst), ("source", src)):
         if operand.memory != "GM":
             check_aligned(api, role, operand, BLOCK_BYTES)
+
+
+def check_known_dtype(arch: Architecture, api: str, src: Operand) -> None:
+    """Floats of 8 bits or fewer came with MX."""
+    if src.dtype.is_float() and src.dtype.bits <= 8:
+        check_feature(arch, "mx", f"{api} of {src.dtype}", "To move the bytes, declare the tensors as uint8.")
 
 
 def along_path(

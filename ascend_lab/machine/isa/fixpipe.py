@@ -64,7 +64,11 @@ class Fixpipe(Instruction):
             if self.saturates and kind.is_float():
                 values = saturated(values, kind)
             values, held = kind.cast(values), target.values(data[target.space], kind)
-            held[...] = COMBINE[self.atomic](held, values) if self.atomic else values
+            if self.atomic:
+                values = COMBINE[self.atomic](held, values)
+                if self.saturates and kind.is_float() and kind.bits == 16:
+                    values = kind.cast(saturated(values.astype(np.float32), kind))
+            held[...] = values
 
     def spread(self, marks: Bytes) -> None:
         for part, (target, source) in enumerate(self.copies):

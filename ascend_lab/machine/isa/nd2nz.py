@@ -1,6 +1,7 @@
 """The ND2NZ copy: rows become fractals, from GM to L1 or UB, or from UB to L1."""
 
 from ...hardware.units import BLOCK_BYTES
+from ..findings import Fault
 from ..instruction import Move, builder
 from ..regions import Operand
 from .block_copy import PATHS, check_ends
@@ -33,6 +34,9 @@ def nd2nz(
     check_memory(api, "source", src, "GM", "UB")
     check_memory(api, "destination", dst, *(("L1", "UB") if src.memory == "GM" else ("L1",)))
     check_ends(api, dst, src)
+    if src.dtype.bits == 64:
+        advice = "It takes types of up to 32 bits. See the tensors as int32, with twice the columns."
+        raise Fault("bad-parameter", f"{api} cannot make fractals of {src.dtype}", advice)
     if src.memory == "UB":
         check_range(api, 1, 1, nd_num=nd_num)
     check_range(api, 0, U12, nd_num=nd_num)

@@ -1,12 +1,12 @@
-"""DataCopyPad: rows of any length between GM and UB, where each row starts on a 32 B block."""
+"""DataCopyPad: rows of any length between GM and UB, or from GM to L1, where each row starts on a 32 B block."""
 
 from ...hardware import Architecture
 from ...hardware.units import BLOCK_BYTES, ceil_div
 from ..findings import Fault
 from ..instruction import Move, builder
 from ..regions import Operand, Region
-from .block_copy import along_path, check_ends
-from .checks import U12, U16, check_multiple, check_range
+from .block_copy import along_path, check_ends, check_known_dtype
+from .checks import U12, U16, check_feature, check_multiple, check_range
 
 MAX_BLOCK_LEN = (1 << 21) - 1
 _API = "DataCopyPad"
@@ -35,6 +35,11 @@ def load_padded(
 
     What is left of a row's last block is padded too; with no padding asked for, it repeats the row's first element.
     """
+    if dst.memory == "L1":
+        instead = "Use data_copy with Nd2NzParams, which pads each row with zeros."
+        check_feature(arch, "padded_copy_to_l1", f"{_API} from GM to L1", instead)
+        check_range(_API, 1, U12, block_count=block_count)
+        check_range(_API, 1, MAX_BLOCK_LEN, block_len=block_len)
     size = _check(arch, dst, src, block_count, block_len, src_stride, dst_stride)
     check_range(_API, 0, BLOCK_BYTES // size, left_padding=left_padding, right_padding=right_padding)
     if size == 8 and padding and any(padding):
@@ -91,6 +96,7 @@ def _check(
 ) -> int:
     """Gives the size of an element."""
     check_ends(_API, dst, src)
+    check_known_dtype(arch, _API, src)
     check_range(_API, 0, U12, block_count=block_count)
     check_range(_API, 0, MAX_BLOCK_LEN, block_len=block_len)
     size = src.dtype.sizeof()

@@ -26,7 +26,7 @@ class ScalarAtomic(Instruction):
     def apply(self, data: Bytes) -> None:
         held, given = self.writes[0].values(data[self.writes[0].space], self.dtype), self.decode(self.data)
         if self.atomic in COMBINE:
-            COMBINE[self.atomic](held, given, out=held)
+            held[...] = COMBINE[self.atomic](held, given)
         elif self.atomic == "exch" or held[0] == given[0]:
             held[0] = given[-1]
 

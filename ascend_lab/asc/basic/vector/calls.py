@@ -12,8 +12,9 @@ from ....machine.isa.checks import U8, U12, U16, check_range
 from ....machine.isa.vector.addressing import Strides, lanes_per_repeat
 from ....machine.isa.vector.elementwise import Element, Scalar, Source
 from ...overloads import Overloads
-from ...tensors import BaseTensor, operand_of, whole_number
-from ...values import scalar_bytes
+from ...tensors import BaseTensor, operand_of
+from ...values import report_wrap, scalar_bytes, whole_number
+from ..cube_fields import integer_fields
 from .masks import MASK_PLACEHOLDER, MaskRegister
 from .params import BinaryRepeatParams, CopyRepeatParams, UnaryRepeatParams
 
@@ -47,7 +48,7 @@ def strides_of(
     api: str, params: UnaryRepeatParams | BinaryRepeatParams | CopyRepeatParams
 ) -> tuple[Strides, ...]:
     """The destination's, then each source's."""
-    fields = [(name, whole_number(name, value)) for name, value in vars(params).items()]
+    fields = list(integer_fields(api, params, type(params)).items())
     blocks, repeats = dict(fields[: len(fields) // 2]), dict(fields[len(fields) // 2 :])
     check_range(api, 0, U8 if isinstance(params, BinaryRepeatParams) else U16, **blocks)
     check_range(api, 0, U12 if isinstance(params, CopyRepeatParams) else U8, **repeats)
@@ -57,11 +58,13 @@ def strides_of(
 def scalar_of(api: str, value: Any, kind: DType) -> Scalar:
     """A number, converted as C++ would convert it."""
     try:
-        return _scalar(value, kind, copysign(1, value))
-    except (TypeError, ValueError, OverflowError):
+        scalar = _scalar(value, kind, copysign(1, value))
+    except (TypeError, ValueError, OverflowError, Fault):
         raise Fault(
             "bad-parameter", f"{api}'s scalar is {value!r}", f"Pass a number that {kind} can hold."
         ) from None
+    report_wrap(value, kind)
+    return scalar
 
 
 @lru_cache(maxsize=1024, typed=True)

@@ -9,7 +9,8 @@ from ....machine.isa.checks import check_range
 from ....machine.isa.vector import conversions
 from ....machine.isa.vector.conversions import DEQ_TABLE_ENTRIES, DeqScale, deq_word
 from ...overloads import Overloads
-from ...tensors import operand_of, whole_number
+from ...tensors import operand_of
+from ...values import whole_number
 from .calls import layout, scalar_of, three_forms
 from .params import BinaryRepeatParams, RoundMode, UnaryRepeatParams
 

@@ -8,8 +8,10 @@ from ....machine.core import current_core
 from ....machine.isa.vector import gathers as isa
 from ....tiling import Int
 from ...overloads import Overloads
-from ...tensors import BaseTensor, LocalTensor, whole_number
-from .issuing import ResultRegisters, fields_of, integers, issue_with_peek, lanes_of, operands
+from ...tensors import BaseTensor, LocalTensor
+from ...values import switch, whole_number
+from ..cube_fields import integer_fields
+from .issuing import ResultRegisters, integers, issue_with_peek, lanes_of, operands
 from .masks import MaskRegister
 
 __all__ = [
@@ -80,7 +82,9 @@ def gatherb(
     repeat_params: GatherRepeatParams,
 ) -> None:
     """Block i comes from byte `offset[i]` of src0; eight blocks to a repeat."""
-    fields = fields_of("gatherb", repeat_params, GatherRepeatParams) | integers(repeat_times=repeat_times)
+    fields = integer_fields("gatherb", repeat_params, GatherRepeatParams) | integers(
+        repeat_times=repeat_times
+    )
     issue_with_peek("Gatherb", isa.gatherb, *operands("gatherb", dst=dst, src0=src0, offset=offset), **fields)
 
 
@@ -103,7 +107,7 @@ def gather_mask(
         if is_tensor
         else whole_number("src1_pattern", src1_pattern),
         count=whole_number("mask", mask) if reduce_mode else None,
-        **fields_of("gather_mask", params, GatherMaskParams),
+        **integer_fields("gather_mask", params, GatherMaskParams),
     )
     core, kept = current_core(), Int(built.outputs[0].index.size if built else 0)
     core.state(MaskRegister).is_counter = False
@@ -137,7 +141,7 @@ def bilinear_interpolation(
         isa.bilinear_interpolation,
         *tensors,
         lanes=lanes_of(api, tensors[0], {"mask": mask, "repeats": 1}, "repeats")["lanes"],
-        repeat_mode=bool(repeat_mode),
+        repeat_mode=switch("repeat_mode", repeat_mode),
         **integers(
             h_repeat=h_repeat, dst_blk_stride=dst_blk_stride, v_r_offset=v_r_offset, v_repeat=v_repeat
         ),

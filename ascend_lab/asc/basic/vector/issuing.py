@@ -16,8 +16,8 @@ from ....machine.isa.vector.indexed import Elements, Indexed
 from ....machine.regions import Operand
 from ....machine.trace import Event
 from ....tiling import Int
-from ...tensors import operand_of, whole_number
-from ..cube_fields import check_params
+from ...tensors import operand_of
+from ...values import whole_number
 from .masks import MaskRegister
 
 
@@ -27,12 +27,6 @@ def operands(api: str, **tensors: Any) -> list[Operand]:
 
 def integers(**values: Any) -> dict[str, Any]:
     return {name: whole_number(name, value) for name, value in values.items()}
-
-
-def fields_of(api: str, params: Any, kind: type) -> dict[str, Any]:
-    """The fields of a parameter object that holds only whole numbers and switches."""
-    check_params(api, params, kind)
-    return integers(**vars(params))
 
 
 def lanes_of(api: str, tensor: Operand, given: dict[str, Any], repeats: str) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from ....machine.instruction import Instruction
 from ....machine.isa.checks import U8, check_range
 from ....machine.isa.vector.addressing import Lanes, lanes_per_repeat
 from ...overloads import Overloads
-from ...tensors import whole_number
+from ...values import whole_number
 from .params import MaskMode
 
 __all__ = ["MASK_PLACEHOLDER", "reset_mask", "set_mask_count", "set_mask_norm", "set_vector_mask"]

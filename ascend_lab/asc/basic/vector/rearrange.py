@@ -14,9 +14,10 @@ from ....machine.isa.vector.indexed import check_tensors, dense
 from ....machine.regions import Operand
 from ...overloads import Overloads
 from ...structs import Array
-from ...tensors import BaseTensor, LocalTensor, operand_of, whole_number
-from ..cube_fields import member_name
-from .issuing import fields_of, integers, issue, lanes_of, on_vector_core, operands, peek
+from ...tensors import BaseTensor, LocalTensor, operand_of
+from ...values import whole_number
+from ..cube_fields import integer_fields, member_name
+from .issuing import integers, issue, lanes_of, on_vector_core, operands, peek
 
 __all__ = [
     "BrcbRepeatParams",
@@ -78,7 +79,7 @@ def transpose(
     if shared_tmp_buffer is None and params is None:
         issue(isa.transpose, *tensors)
         return
-    n, c, h, w, number = fields_of("transpose", params, TransposeParamsExt).values()
+    n, c, h, w, number = integer_fields("transpose", params, TransposeParamsExt).values()
     work = operand_of(shared_tmp_buffer, "transpose's shared_tmp_buffer")
     kind = member_name(TransposeType, "transpose_type", number)
     if kind == "TRANSPOSE_ND2ND_B16":
@@ -94,7 +95,7 @@ def trans_data_to_5hd(*args: Any, **named: Any) -> None:
     It may also be a uint64 tensor of addresses. Addresses have no dtype: pass `dtype=` unless it is 16 bits wide.
     """
     api, given = "TransDataTo5HD", _TRANS_DATA.bind(args, named)
-    fields = fields_of(api, given["params"], TransDataTo5HDParams)
+    fields = integer_fields(api, given["params"], TransDataTo5HDParams)
     if not on_vector_core(api):
         return
     kind, core = dtypes.dtype(given.get("dtype", "float16")), current_core()
@@ -121,7 +122,7 @@ def trans_data_to_5hd(*args: Any, **named: Any) -> None:
 
 def brcb(dst: LocalTensor, src0: LocalTensor, repeat_times: int, repeat_params: BrcbRepeatParams) -> None:
     """Each repeat takes eight elements, and fills one 32 B block with each."""
-    fields = fields_of("brcb", repeat_params, BrcbRepeatParams) | integers(repeat_times=repeat_times)
+    fields = integer_fields("brcb", repeat_params, BrcbRepeatParams) | integers(repeat_times=repeat_times)
     issue(isa.brcb, *operands("brcb", dst=dst, src0=src0), **fields)
 
 

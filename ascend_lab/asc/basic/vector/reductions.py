@@ -16,8 +16,7 @@ from ....machine.isa.vector.addressing import Lanes, lanes_per_repeat
 from ....machine.isa.vector.indexed import NEWER, Indexed
 from ....machine.regions import Operand
 from ...overloads import Overloads
-from ...tensors import whole_number
-from ...values import as_scalar
+from ...values import as_scalar, whole_number
 from ..cube_fields import member_name
 from .issuing import ResultRegisters, integers, issue, lanes_of, operands
 from .masks import MaskRegister

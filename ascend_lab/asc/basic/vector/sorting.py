@@ -10,7 +10,8 @@ from ....machine.isa.vector import sorting as isa
 from ....tiling import Int
 from ...overloads import Overloads
 from ...structs import Array
-from ...tensors import LocalTensor, operand_of, whole_number
+from ...tensors import LocalTensor, operand_of
+from ...values import whole_number
 from ..cube_fields import check_params
 from .issuing import ResultRegisters, integers, issue, issue_with_peek, operands
 

@@ -12,6 +12,7 @@ from ...findings import Fault
 from ...instruction import builder
 from ...regions import Operand
 from ..checks import check_feature, check_range, check_same_dtype
+from ..extremes import bits_of, maximum, minimum
 from .addressing import Lanes, Strides
 from .elementwise import (
     Element,
@@ -36,16 +37,6 @@ class Operation(NamedTuple):
     """Set where it works in a wider type, and rounds once at the end in this mode."""
     accumulates: bool = False
     """Whether a repeat may read, through src1, what the one before wrote."""
-
-
-def _bits(x: Array) -> Array:
-    return x.view(f"u{x.itemsize}")
-
-
-def _extreme(pick: np.ufunc, on_ties: np.ufunc, a: Array, b: Array) -> Array:
-    result = pick(a, b)
-    # The chip holds 0.0 above -0.0, and numpy leaves that open.
-    return result if result.all() else np.where(a == b, on_ties(_bits(a), _bits(b)).view(a.dtype), result)
 
 
 def relu(x: Array) -> Array:
@@ -78,8 +69,6 @@ def _shift_right_rounding(x: Array, by: Array) -> Array:
     return (x >> by) + (x >> by - 1 & 1) if x.dtype.kind == "i" and by[0] else x >> by
 
 
-_max, _min = partial(_extreme, np.maximum, np.bitwise_and), partial(_extreme, np.minimum, np.bitwise_or)
-
 OPERATIONS = {
     "Exp": Operation(np.exp, rounding="RINT"),
     "Ln": Operation(np.log, rounding="RINT"),
@@ -93,17 +82,17 @@ OPERATIONS = {
     "Sub": Operation(np.subtract, accumulates=True),
     "Mul": Operation(np.multiply, accumulates=True),
     "Div": Operation(_divide),
-    "Max": Operation(_max, accumulates=True),
-    "Min": Operation(_min, accumulates=True),
+    "Max": Operation(maximum, accumulates=True),
+    "Min": Operation(minimum, accumulates=True),
     "Adds": Operation(np.add),
     "Subs": Operation(np.subtract),
     "Muls": Operation(np.multiply),
     "Divs": Operation(_divide),
-    "Maxs": Operation(_max),
-    "Mins": Operation(_min),
+    "Maxs": Operation(maximum),
+    "Mins": Operation(minimum),
     "LeakyRelu": Operation(_leaky_relu),
     "Prelu": Operation(lambda a, b: np.where(a >= 0, a, a * b)),
-    "Not": Operation(lambda x: (~_bits(x)).view(x.dtype)),
+    "Not": Operation(lambda x: (~bits_of(x)).view(x.dtype)),
     "And": Operation(np.bitwise_and),
     "Or": Operation(np.bitwise_or),
     "Ands": Operation(np.bitwise_and),
