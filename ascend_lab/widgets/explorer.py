@@ -10,6 +10,7 @@ from ..tiling import Problem, TCubeTiling
 from .controls import Choice, Controls
 from .dashboard import Dashboard, column, row
 from .model import Model
+from .paste_box import PasteBox
 from .speed_views import HeatMapView, PipeLoadView, RooflineView, TimeView, TrafficView
 from .tiling_controls import HeatMapControls, ProblemControls, RunBar, TilingSliders
 from .tiling_model import TilingModel, TilingTrait
@@ -51,11 +52,12 @@ class TilingExplorer(Dashboard):
         self.pipes, self.traffic = PipeLoadView(model, shown=False), TrafficView(model, shown=False)
         self.roofline, self.heat_map = RooflineView(model, shown=False), HeatMapView(model, shown=False)
         self.table, self._axes = TilingTableView(model, shown=False), HeatMapControls(model)
+        self.paste = PasteBox(model)
         self._paged = {
             "buffers": [self.gauges, self.split],
             "speed": [self.pipes, self.traffic, self.roofline],
             "heat map": [self._axes, self.heat_map],
-            "fields": [self.table],
+            "fields": [self.paste, self.table],
         }
         self._left = column(
             self.gauges,
@@ -63,6 +65,7 @@ class TilingExplorer(Dashboard):
             self.traffic,
             self._axes,
             self.heat_map,
+            self.paste,
             self.table,
             self.rules,
             width=170,
