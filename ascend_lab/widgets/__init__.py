@@ -4,21 +4,21 @@ from .blaslt_explorer import BlasLtControls, BlasLtExplorer, MatricesView, Ranki
 from .blaslt_model import BlasLtModel
 from .chip_copies import CopyOnBothExplorer, CopyOnBothView
 from .controls import Choice, Controls, Slider, Toggle
-from .copy_explorer import CopyControls, CopyExplorer, CopyModel, CopyView
+from .copy_explorer import CopyExplorer, CopyModel, CopyView
 from .core_map import PipeExplorer, PipeMapView, PipeModel, PipeTableView
 from .dashboard import Dashboard
 from .explorer import TilingExplorer
-from .follower import Follower, FollowView
-from .layout_explorer import LayoutControls, LayoutExplorer, LayoutModel, LayoutView
+from .follower import Follower
+from .layout_explorer import LayoutExplorer, LayoutModel, LayoutView
 from .model import Model
 from .orders import OrderExplorer, OrderModel, OrderView
 from .run_model import RunModel
 from .speed_views import HeatMapView, PipeLoadView, RooflineView, TimeView, TrafficView
-from .stepper import Stepper, StepView
-from .tiling_controls import HeatMapControls, ProblemControls, RunBar, TilingSliders
+from .stepper import Stepper
+from .tiling_controls import RunBar, TilingSliders
 from .tiling_model import TilingModel
 from .tiling_views import CoreSplitView, GaugesView, RulesView, TilingTableView, VerdictView
-from .timeline import CoreMapView, Timeline, TimelineView, TimeWindow
+from .timeline import SharesView, Timeline
 from .view import Event, View
 
 __all__ = [
@@ -27,22 +27,17 @@ __all__ = [
     "BlasLtModel",
     "Choice",
     "Controls",
-    "CopyControls",
     "CopyExplorer",
     "CopyModel",
     "CopyOnBothExplorer",
     "CopyOnBothView",
     "CopyView",
-    "CoreMapView",
     "CoreSplitView",
     "Dashboard",
     "Event",
-    "FollowView",
     "Follower",
     "GaugesView",
-    "HeatMapControls",
     "HeatMapView",
-    "LayoutControls",
     "LayoutExplorer",
     "LayoutModel",
     "LayoutView",
@@ -56,23 +51,20 @@ __all__ = [
     "PipeMapView",
     "PipeModel",
     "PipeTableView",
-    "ProblemControls",
     "RankingView",
     "RooflineView",
     "RulesView",
     "RunBar",
     "RunModel",
+    "SharesView",
     "Slider",
-    "StepView",
     "Stepper",
     "TilingExplorer",
     "TilingModel",
     "TilingSliders",
     "TilingTableView",
     "TimeView",
-    "TimeWindow",
     "Timeline",
-    "TimelineView",
     "Toggle",
     "TrafficView",
     "VerdictView",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from reprlib import repr as short
 from typing import Any
 
 import traitlets
@@ -25,6 +26,12 @@ class Model(traitlets.HasTraits):
             if self._changed and not self._depth:
                 self._changed = False
                 self.revision += 1
+
+    def __repr__(self) -> str:
+        names = [name for name in self.trait_names() if name != "revision"]
+        return (
+            f"<{type(self).__name__}: {', '.join(f'{name}={short(getattr(self, name))}' for name in names)}>"
+        )
 
     def notify_change(self, change: Any) -> None:
         if change["name"] == "revision":

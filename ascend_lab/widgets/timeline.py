@@ -200,8 +200,8 @@ class TimelineView(View):
             self.model.step = awaited.step
 
 
-class CoreMapView(View):
-    """A matmul's C split over cores, with the core of a `RunModel`'s step chosen."""
+class SharesView(View):
+    """A matmul's C in its cores' shares, with the core of a `RunModel`'s step chosen."""
 
     def __init__(self, model: RunModel | Run) -> None:
         self.model = as_model(model)
@@ -209,7 +209,9 @@ class CoreMapView(View):
 
     def draw(self) -> Scene:
         if not isinstance(self.model.run, MatmulRun):
-            raise InputError("A core map needs a run of lab.matmul; a timeline shows the cores of any run.")
+            raise InputError(
+                "Only a run of lab.matmul has shares of C; a timeline shows the cores of any run."
+            )
         self.selected = str(self.model.core)
         return core_split(self.model.run.tiling, self.model.core, min(self.width, 560))
 

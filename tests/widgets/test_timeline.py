@@ -7,7 +7,7 @@ from ascend_lab.hardware.pipes import Pipe
 from ascend_lab.machine.clock.lanes import Doing
 from ascend_lab.plots.shapes import Line, Raster
 from ascend_lab.plots.timeline_bins import BinnedRun
-from ascend_lab.widgets import CoreMapView, RunModel, Stepper, TilingModel, Timeline
+from ascend_lab.widgets import RunModel, SharesView, Stepper, TilingModel, Timeline
 from tests.machine.timed_runs import RUNS, doubled, product, relayed
 
 
@@ -107,7 +107,7 @@ def test_f_goes_from_a_wait_to_its_set():
 def test_the_timeline_the_stepper_and_the_core_map_move_each_other():
     run = product()
     model, tiling = RunModel(run), TilingModel(256, 256, 256, tiling=run.tiling)
-    timeline, stepper, cores = Timeline(model), Stepper(model), CoreMapView(model)
+    timeline, stepper, cores = Timeline(model), Stepper(model), SharesView(model)
     ipywidgets.link((model, "core"), (tiling, "core"))
     send(cores, "select", hit="2")
     assert "cube core 2" in timeline.view.scene.texts() and stepper.walk.core == tiling.core == 2

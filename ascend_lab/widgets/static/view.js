@@ -81,13 +81,12 @@ function openCanvas(page, prefix) {
     },
   };
 
-  // A node remembers its part as `drawn`, since every element already has a `part`, which holds only text.
   function dress(node, part) {
     const old = node.worn?.set ?? {};
     for (const name in old) if (part.set[name] === undefined && old[name] !== undefined) node.removeAttribute(name);
     for (const name in part.set) if (part.set[name] !== old[name] && part.set[name] !== undefined) node.setAttribute(name, part.set[name]);
     if (part.text !== node.worn?.text) node.textContent = part.text;
-    node.worn = part; // Not `node.drawn`: the DOM owns that name, and would keep only a string.
+    node.worn = part; // Not `node.part`: the DOM owns that name, and would keep only a string.
   }
   // An element whose shape is unchanged stays as it is; the others are reused in order, by tag.
   function arrange(parts) {
