@@ -1,0 +1,51 @@
+"""The predictions of lessons 12 and 13 are those of the clock and the estimator."""
+
+import numpy as np
+import pytest
+
+import ascend_lab as lab
+from ascend_lab.bundled import NOTEBOOKS
+from ascend_lab.course.catalogue import source_of
+from ascend_lab.course.exercise import find
+from ascend_lab.course.exercises.tuning import FLAT, RECIPE
+from ascend_lab.course.judging import judge
+from ascend_lab.course.sources import run_source
+from tests.course.test_course import code_cells
+
+
+def solution(name):
+    return find(name).answer_of(find(name).solution)
+
+
+def busiest(run):
+    texts = lab.plots.timeline(run).texts()
+    lanes = [text for text in texts if text in ("S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX")]
+    shares = [int(text[:-1]) for text in texts if text.endswith("%")]
+    return max(zip(shares, lanes, strict=True))[1]
+
+
+def test_the_bottlenecks_are_the_busiest_lanes():
+    cell = next(cell for cell in code_cells(NOTEBOOKS / "12-timeline.ipynb") if cell["id"] == "timeline-3")
+    double, x = run_source(source_of(cell), {"asc": lab.asc}), np.ones(8 * 12288, np.float32)
+    runs = [double[1](x, x.copy(), 8 * size, size, buffers=2, adds=20) for size in (12288, 64)]
+    runs.append(lab.matmul(np.ones((512, 16), np.float16), np.ones((16, 512), np.float16), cores=1))
+    assert list(map(busiest, runs)) == list(solution("timeline.bottleneck").values())
+
+
+def test_the_roofs_and_the_bytes_are_the_estimators():
+    estimate = lab.tiling.estimate(RECIPE, FLAT, "A2", "mdl")
+    ridge = estimate.peak_tflops / estimate.peak_tb_per_s["GM"]
+    for (m, n, k), limit in solution("tuning.roof").items():
+        assert limit == ("cube" if m * n * k / (m * k + k * n + m * n) > ridge else "GM")
+    even = RECIPE.replace(usedCoreNum=1, singleCoreM=640, singleCoreN=3072)
+    moved = lab.tiling.estimate(even, FLAT, "A2", "mdl").bytes_moved["L1"]
+    assert moved == solution("tuning.bytes_into_l1")(640, 3072, 2048, 128, 256)
+
+
+@pytest.mark.parametrize(("moves", "status"), [({"cores": 24}, "passed"), ({"cores": 24, "k": 64}, "failed")])
+def test_the_recipe_is_beaten_with_the_sliders_but_not_on_another_product(moves, status):
+    model = lab.widgets.TilingModel(FLAT, tiling=RECIPE, template="mdl")
+    for trait, value in moves.items():
+        setattr(model, trait, value)
+    verdict = judge(find("tuning.beat_the_recipe"), model.tiling, seed=0)
+    assert verdict.status == status, verdict.words.en
