@@ -35,6 +35,9 @@ class _TensorCopy(TemplateClass):
     def __call__(self, dst: Tensor, src: Tensor, extra: Any = None) -> CopyPlan:
         return _run(self.arch, self.plan(dst, src, extra), dst, src, extra)
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}[{self.arch}]()"
+
 
 class TileCopyTla(_TensorCopy):
     """`TileCopyTla[arch]()(dst, src)` copies a tile of the destination's size from L1 to L0A or L0B.
@@ -127,6 +130,9 @@ class CopyL1ToL0A(TemplateClass):
                 params |= {f"filter_{axis}": params[f"filter_{axis}"] - 256, f"filter_size_{axis}": True}
         call = Call("LoadData3DV2", params, dst_end=tile.tall * tile.wide * FRACTAL_BYTES)
         return planning.finish(self._row, PLAIN, dst, [call])
+
+    def __repr__(self) -> str:
+        return f"<CopyL1ToL0A of {self._dtype} on {self.arch}>"
 
 
 def plan_copy(

@@ -20,6 +20,9 @@ class template(Generic[Result]):
     def __getitem__(self, arguments: Any) -> Callable[..., Result]:
         return partial(self._function, *(arguments if isinstance(arguments, tuple) else (arguments,)))
 
+    def __repr__(self) -> str:
+        return f"<template function {self._function.__name__}>"
+
 
 class TemplateClass:
     """A class whose constructor's first arguments may come in square brackets."""

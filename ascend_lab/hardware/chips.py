@@ -59,7 +59,11 @@ class Chip:
             "cores": cores,
             "GM": f"{self.gm_bytes / GIB:g} GiB",
             "L2": f"{self.l2_bytes / MIB:g} MiB",
-            **{space: f"{size / KIB:g} KiB per core" for space, size in self.arch.memory.items()},
+            **{
+                space: f"{size / KIB:g} KiB per core"
+                for space, size in self.arch.memory.items()
+                if size >= KIB
+            },
             "the cube takes": ", ".join(self.arch.cube_inputs),
             "assumed": ", ".join(k for k, f in {**self.figures, **self.arch.figures}.items() if f.assumed),
         }

@@ -149,6 +149,9 @@ class Replay:
                     self._reset(place, self._memory(place), span)
         self.step, self._base, self._dirty, self._work = step, pages, set(), 0
 
+    def __repr__(self) -> str:
+        return f"<Replay of {self.trace!r}>"
+
 
 def _span(page: int) -> slice:
     return slice(page * _PAGE, (page + 1) * _PAGE)

@@ -244,6 +244,9 @@ class Atlas:
                 self._roles.setdefault((target[0], target[1].address), "C")
         return dict(uses)
 
+    def __repr__(self) -> str:
+        return "<Atlas: the shapes of what a run keeps in memory>"
+
 
 def dtype_of(instruction: Instruction, region: Region) -> DType:
     """The dtype of the operand through which an instruction touches a region."""

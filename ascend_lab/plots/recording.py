@@ -16,6 +16,9 @@ class Recording:
         self.replay = Replay(run.trace)
         self.atlas = Atlas(run.trace, _known_shapes(run) | dict(shapes or {}))
 
+    def __repr__(self) -> str:
+        return f"<Recording of {self.run.kernel}>"
+
 
 def require_instructions(run: object) -> Run:
     if not isinstance(run, Run):

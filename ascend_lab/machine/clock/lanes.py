@@ -173,6 +173,9 @@ class Lanes:
                 spans.append(Span(passed, now := max(now, self._end[step]), Doing.WORK, step, step))
         return spans
 
+    def __repr__(self) -> str:
+        return f"<Lanes of {self.trace!r}>"
+
 
 def _kind_of_wait(event: Event) -> Doing:
     return Doing.BARRIER if event.name == "PipeBarrier" else Doing.FLAG
