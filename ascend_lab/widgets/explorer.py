@@ -53,7 +53,7 @@ class TilingExplorer(Dashboard):
         self.roofline, self.heat_map = RooflineView(model, shown=False), HeatMapView(model, shown=False)
         self.table, self._axes = TilingTableView(model, shown=False), HeatMapControls(model)
         self.paste = PasteBox(model)
-        self._paged = {
+        self._paged: dict[str, list[Any]] = {
             "buffers": [self.gauges, self.split],
             "speed": [self.pipes, self.traffic, self.roofline],
             "heat map": [self._axes, self.heat_map],

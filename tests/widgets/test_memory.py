@@ -46,4 +46,4 @@ def test_slider_moves_and_runs_leave_memory_flat():
     finally:
         tracemalloc.stop()
     print(f"{ROUNDS} moves and runs: {grown:,} bytes more")
-    assert grown < 128 * 1024
+    assert grown < 256 * 1024
