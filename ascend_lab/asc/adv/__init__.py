@@ -5,11 +5,13 @@ from typing import Any
 
 from ...tiling import TCubeTiling
 from ..missing import no_such_name
-from . import layers, maths
+from . import layers, maths, records
 from .config import MatmulConfig, MatmulType
 from .layers import *
 from .maths import *
-from .matmul import Matmul, register_matmul
+from .matmul import Matmul
+from .records import *
+from .registration import register_matmul
 from .templates import (
     MatmulBatchParams,
     MatmulFuncParams,
@@ -46,6 +48,7 @@ __all__ = [
 ]
 __all__ += layers.__all__
 __all__ += maths.__all__
+__all__ += records.__all__
 
 
 def __getattr__(name: str) -> Any:

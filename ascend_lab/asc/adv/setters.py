@@ -13,6 +13,7 @@ from ...machine.isa.nd2nz import MAX_ROW_LENGTH
 from ...machine.regions import Operand
 from ...machine.sites import kernel_site
 from ...tiling import TCubeTiling
+from ...tiling.integers import INT32_MAX
 from ..enums import CubeFormat, TPosition
 from ..tensors import BaseTensor, operand_of
 from ..values import scalar_bytes, whole_number
@@ -24,8 +25,6 @@ from .declared import Declared
 from .job import Job, Side, Stored
 from .messages import hand_over
 from .workspace import Area
-
-_INT32_MAX = 2**31 - 1
 
 
 class MatmulSetters:
@@ -88,7 +87,7 @@ class MatmulSetters:
             "org_kc": org_kc or org_n,
         }
         self._whole = [whole_number(name, size) for name, size in sizes.items()]
-        check_range("set_org_shape", 1, _INT32_MAX, **dict(zip(sizes, self._whole, strict=True)))
+        check_range("set_org_shape", 1, INT32_MAX, **dict(zip(sizes, self._whole, strict=True)))
         self._job, self._strides_from_tiling = None, False
 
     def set_tail(self, tail_m: int = -1, tail_n: int = -1, tail_k: int = -1) -> None:
@@ -96,7 +95,7 @@ class MatmulSetters:
         self._tiled("set_tail")
         for axis, (name, size) in enumerate({"tail_m": tail_m, "tail_n": tail_n, "tail_k": tail_k}.items()):
             if (size := whole_number(name, size)) != -1:
-                check_range("set_tail", 1, _INT32_MAX, **{name: size})
+                check_range("set_tail", 1, INT32_MAX, **{name: size})
                 self._share[axis] = size
         self._job = None
 

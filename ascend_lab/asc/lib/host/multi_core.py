@@ -11,12 +11,12 @@ class MultiCoreMatmulTiling(MatmulApiTilingBase):
 
     def set_dim(self, dim: int) -> int:
         """The cores on offer: cube cores for a cube-only kernel, vector cores for a mixed one."""
-        self._cores = int32("dim", dim)
+        self._wanted.cores = int32("dim", dim)
         return OK
 
     def enable_multi_core_split_k(self, flag: bool) -> None:
         """Let cores share K as well. The kernel must zero C and add to it atomically."""
-        self._split_k = bool(flag)
+        self._wanted.split_k = bool(flag)
 
     def set_single_shape(
         self, single_m_in: int = FREE, single_n_in: int = FREE, single_k_in: int = FREE

@@ -1,0 +1,28 @@
+"""The steps before and after `asc.sort`, whose results are 8 B records of a score and an index."""
+
+from ...hardware.dtypes import uint32
+from ...machine.isa.checks import U8, check_range
+from ..basic.vector import GatherMaskParams, gather_mask
+from ..basic.vector.issuing import operands
+from ..tensors import LocalTensor
+from ..values import whole_number
+
+__all__ = ["concat", "extract"]
+
+# gather_mask's built-in patterns.
+_FIRST_OF_TWO, _SECOND_OF_TWO, _FIRST_OF_FOUR = 1, 2, 3
+
+
+def concat(dst: LocalTensor, src: LocalTensor, tmp: LocalTensor, repeat_time: int) -> None:
+    """These chips sort plain scores, so nothing moves: `dst` is pointed at `src`."""
+    operands("concat", src=src)
+    check_range("Concat", 0, U8, repeat_time=whole_number("repeat_time", repeat_time))
+    dst.set_addr_with_offset(src, 0)
+
+
+def extract(dst_value: LocalTensor, dst_index: LocalTensor, src: LocalTensor, repeat_time: int) -> None:
+    """Each repeat splits 32 records into their scores and their indices."""
+    records = operands("extract", src=src, dst_value=dst_value, dst_index=dst_index)[0]
+    params = GatherMaskParams(1, repeat_time, 8, 0)
+    gather_mask(dst_value, src, _FIRST_OF_TWO if records.dtype.bits == 32 else _FIRST_OF_FOUR, False, 0, params)
+    gather_mask(dst_index, src.reinterpret_cast(uint32), _SECOND_OF_TWO, False, 0, params)
