@@ -9,10 +9,10 @@ from ..hardware import Chip
 from ..hardware.chips import DEFAULT_CHIP
 from ..tiling.configs import ProductConfig, config_of, read_rows
 from ..tiling.integers import positive
+from .amounts import time_text
 from .lettering import counted
 from .parts import Scale, heading, legend
 from .scene import Scene
-from .speeds import time_text
 
 _WIDTH, _ROW, _LEFT = 760, 44, 230
 

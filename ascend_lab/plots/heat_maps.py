@@ -7,12 +7,12 @@ from ..errors import InputError
 from ..hardware import Chip
 from ..hardware.chips import DEFAULT_CHIP
 from ..tiling import BrokenRule, Problem, TCubeTiling
+from .amounts import time_text
 from .lettering import text_width
 from .palette import RAMP
 from .parts import heading
 from .scene import Scene
 from .setting import LABELS, Setting
-from .speeds import time_text
 
 _SIZES = (64, 128, 256, 512, 768, 1024, 1536, 2048, 3072, 4096, 6144, 8192)
 _BLOCKS = (16, 32, 48, 64, 96, 128, 160, 192, 256, 320, 384, 512)

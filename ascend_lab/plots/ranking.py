@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..blaslt import HeuristicResult
 from ..hardware.units import KIB, MIB
+from .amounts import rough_size
 from .lettering import text_width
 from .parts import Scale, heading
 from .scene import Scene, beside, stacked
@@ -22,11 +23,6 @@ def ranking(
         return stacked(_table(results, limit, width, chosen), _stairs(results, limit, min(width, 360)))
     table = _table(results, limit, width - _STAIRS - 24, chosen)
     return beside(table, _stairs(results, limit, _STAIRS), gap=24)
-
-
-def rough_size(size: int) -> str:
-    unit, name = (MIB, "MiB") if size >= MIB else (KIB, "KiB") if size >= KIB else (1, "B")
-    return f"{size / unit:,.1f}".removesuffix(".0") + f" {name}"
 
 
 def _table(

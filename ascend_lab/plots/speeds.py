@@ -6,6 +6,7 @@ from ..hardware import Chip
 from ..hardware.chips import DEFAULT_CHIP
 from ..tiling import Estimate, Problem, TCubeTiling, estimate
 from ..tiling.rules import require_type
+from .amounts import bytes_text, time_text
 from .lettering import text_width
 from .parts import heading
 from .rooflines import roofline
@@ -45,12 +46,6 @@ def speed(
     scene = stacked(top, beside(bars, roofline(now, old, 380)))
     scene.title = "the modelled time of a tiling, its pipe loads, bytes moved and roofline"
     return scene
-
-
-def time_text(time_us: float) -> str:
-    """A time to three or four figures, in the unit that suits it."""
-    value, unit = (time_us, "µs") if time_us < 1e3 else (time_us / 1e3, "ms")
-    return f"{value:,.{2 if value < 10 else 1 if value < 1000 else 0}f} {unit}"
 
 
 def time_summary(
@@ -101,10 +96,10 @@ def bytes_moved(now: Estimate, pinned: Estimate | None = None, width: float = 34
     """The bytes that all cores move at each level of memory."""
     new, old = _checked(now, pinned, lambda found: found.bytes_moved)
     most = max([*new.values(), *old.values(), 1])
-    scene = _bars("Bytes moved", "modelled", new, old, most, _bytes_text, width, now.bottleneck)
+    scene = _bars("Bytes moved", "modelled", new, old, most, bytes_text, width, now.bottleneck)
     for row, (level, size) in enumerate(new.items()):
-        tip = f"All cores move {_bytes_text(size)} {_LEVELS[level][1]}"
-        tip += f"\npinned: {_bytes_text(old[level])}" if old else ""
+        tip = f"All cores move {bytes_text(size)} {_LEVELS[level][1]}"
+        tip += f"\npinned: {bytes_text(old[level])}" if old else ""
         scene.rect(0, 22 + row * _ROW, width, _ROW, tip=tip)
     return scene
 
@@ -155,8 +150,3 @@ def _bars(
             scene.rect(left, top + 15, max(room * min(old[name] / most, 1), 1), 3, "ink/70")
         scene.text(width, top + 7, spell(value), anchor="end", bold=name == limit)
     return scene
-
-
-def _bytes_text(size: float) -> str:
-    power = min(max(int(size * 1.025).bit_length() - 1, 0) // 10, 4)
-    return f"{size / 1024**power:.3g} {('B', 'KiB', 'MiB', 'GiB', 'TiB')[power]}"
