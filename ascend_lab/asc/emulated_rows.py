@@ -110,7 +110,7 @@ def _call(function: Callable[..., Any], row: Row, gm: Any, on: Chip) -> None:
         case "DataCopy", _ if source == "L0C":
             _copy_from_l0c(function, _tensor(destination, asc.half, gm), src)
         case "DataCopyPad", _:
-            padding = [asc.DataCopyPadExtParams(False, 0, 0, 0)] if source == "GM" else []
+            padding = [asc.DataCopyPadExtParams(dtype)] if source == "GM" else []
             layout = (
                 [asc.Nd2NzParams(1, 1, 16, 0, 16, 1, 1, 0)] if destination == "L1" and not padding else []
             )
