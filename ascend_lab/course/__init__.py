@@ -1,9 +1,11 @@
 """The course: exercises that check themselves, and the learner's own copy of the lessons."""
 
 from .checkers import Outcome, equals, in_time, on_cases, on_machine
+from .course_map import overview
 from .exercise import Exercise, Trial, Wrong, define
 from .feedback import check
 from .lessons import lay_out
+from .name_table import names
 
 __all__ = [
     "Exercise",
@@ -15,6 +17,8 @@ __all__ = [
     "equals",
     "in_time",
     "lay_out",
+    "names",
     "on_cases",
     "on_machine",
+    "overview",
 ]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..bundled import NOTEBOOKS
+from .exercise import topics
 from .sources import exercises_in
 
 
@@ -23,10 +24,12 @@ def source_of(cell: dict[str, Any]) -> str:
 @cache
 def catalogue(lessons: Path = NOTEBOOKS) -> tuple[Entry, ...]:
     """Every exercise of the course, in the order in which a learner meets them."""
+    ours = topics()  # The lesson for teachers also checks an exercise of its own making.
     return tuple(
         Entry(name, lesson.stem, source_of(cell))
         for lesson in sorted(lessons.glob("*.ipynb"))
         for cell in json.loads(lesson.read_bytes())["cells"]
         if cell["cell_type"] == "code" and "check(" in source_of(cell)
         for name in exercises_in(source_of(cell))
+        if name.partition(".")[0] in ours
     )

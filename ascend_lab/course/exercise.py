@@ -37,11 +37,16 @@ class Trial:
         """The source of fresh data."""
         self.case = ""
         """The case being tried. It is named in the feedback if the answer fails or raises."""
+        self.picture: Scene | None = None
+        """A picture to show if the answer passes."""
 
     @cached_property
     def solution(self) -> Any:
         """The answer that the exercise's solution gives."""
         return self._exercise.answer_of(self._exercise.solution)
+
+    def __repr__(self) -> str:
+        return f"<Trial of {self._exercise.name}>"
 
 
 Checker = Callable[[Any, Trial], Text | None]

@@ -89,7 +89,7 @@ def _tried(exercise: Exercise, answer: Any, seed: int | None) -> Verdict:
         warnings.simplefilter("ignore", RuntimeWarning)
         try:
             praise = exercise.check(answer, trial)
-            return Verdict("passed", Words.of(praise or ""))
+            return Verdict("passed", Words.of(praise or ""), picture=trial.picture)
         except KeyboardInterrupt:
             raise
         except Wrong as error:

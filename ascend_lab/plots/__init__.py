@@ -1,6 +1,5 @@
 """Pictures as plain drawing data. A `Scene` shows itself in a notebook and saves as PNG or SVG."""
 
-from . import palette
 from .chip_copies import copy_on_both
 from .climbs import climb
 from .core_map import core_map
@@ -14,7 +13,8 @@ from .orders import orders
 from .precision import error_and_time, number_formats
 from .rooflines import roofline
 from .scene import Scene, beside, stacked
-from .speeds import bytes_moved, pipe_loads, speed
+from .scores import score
+from .speeds import speed
 from .stepper import step
 from .tilings import tiling
 from .timelines import timeline
@@ -25,7 +25,6 @@ __all__ = [
     "beside",
     "blaslt",
     "blaslt_memory",
-    "bytes_moved",
     "climb",
     "copy",
     "copy_on_both",
@@ -38,9 +37,8 @@ __all__ = [
     "layout",
     "number_formats",
     "orders",
-    "palette",
-    "pipe_loads",
     "roofline",
+    "score",
     "speed",
     "stacked",
     "step",

@@ -1,0 +1,86 @@
+"""How our names are spelt in Ascend C, and which of them pyasc lacks."""
+
+__all__: list[str] = []
+
+EXTENSIONS = frozenset(
+    """
+    Dn2NzParams FixpipeParamsArch3510 FmatrixMode IsResetLoad3dConfig LoadData2DMxParams MASK_PLACEHOLDER Mutex
+    Nz2DnParams Nz2NdParams ReduceType abs_sub alloc_mutex_id ands asc_copy_gm2l0a asc_copy_gm2l0a_sync
+    atomic_add atomic_cas atomic_exch atomic_max atomic_min bfloat16 create_vec_index data_copy_l1_to_ub
+    de_interleave disable_dma_atomic divs exp_sub float4_e1m2 float4_e2m1fn float8_e4m3fn float8_e5m2 float8_e8m0
+    fp4x2_e1m2 fp4x2_e2m1 fp8_e4m3fn fp8_e5m2 fp8_e8m0 get_reduce_repeat_max_min_spr get_reduce_repeat_sum_spr
+    get_vec_len hifloat8 int4 int4b interleave mmad_mx mull muls_cast neg ors prelu reduce_data_block
+    reduce_pair_elem reduce_repeat release_mutex_id set_fix_pipe_config set_fixpipe_nz2nd_flag set_fmatrix
+    set_overflow subs truncate adv.SoftmaxConfig adv.swiglu MultiCoreMatmulTiling.set_bias
+    """.split()  # noqa: SIM905
+)
+"""Under `asc`, or as `owner.name`."""
+
+PYTHON_ONLY = frozenset(
+    """
+    Array ConstExpr Field KnownTypes LocalTensorAuto Struct StructField TensorShape adv array jit lib property
+    range runtime static_range get_special_basic_config
+    """.split()  # noqa: SIM905
+)
+
+_IRREGULAR = {
+    "GlobalAddress": "GM_ADDR",
+    "PipeID": "pipe_t",
+    "QuantConfig": "AscendQuantConfig",
+    "QuantModes": "QuantMode_t",
+    "SelMode": "SELMODE",
+    "SoftmaxTiling": "SoftMaxTiling",
+    "alloc_event_id": "AllocEventID",
+    "alloc_mutex_id": "AllocMutexID",
+    "ascend_is_aic": "ASCEND_IS_AIC",
+    "ascend_is_aiv": "ASCEND_IS_AIV",
+    "bool_": "bool",
+    "ceildiv": "CeilDivision",
+    "data_copy_l1_to_ub": "DataCopyL1ToUB",
+    "deque": "DeQue",
+    "enque": "EnQue",
+    "float_": "float",
+    "fetch_event_id": "FetchEventID",
+    "float16": "half",
+    "float32": "float",
+    "float4_e1m2": "fp4x2_e1m2_t",
+    "float4_e2m1fn": "fp4x2_e2m1_t",
+    "float64": "double",
+    "float8_e4m3fn": "fp8_e4m3fn_t",
+    "float8_e5m2": "fp8_e5m2_t",
+    "float8_e8m0": "fp8_e8m0_t",
+    "get_ib_share_norm_config": "GetIBShareNormConfig",
+    "get_icache_preload_status": "GetICachePreloadStatus",
+    "get_mdl_config": "GetMDLConfig",
+    "get_mm_config": "GetMMConfig",
+    "get_special_mdl_config": "GetSpecialMDLConfig",
+    "get_sys_workspace": "GetSysWorkSpacePtr",
+    "get_tpipe_ptr": "GetTPipePtr",
+    "ib_set": "IBSet",
+    "ib_wait": "IBWait",
+    "icache_preload": "ICachePreLoad",
+    "int4": "int4b_t",
+    "int_": "int32_t",
+    "register_matmul": "REGIST_MATMUL_OBJ",
+    "release_event_id": "ReleaseEventID",
+    "release_mutex_id": "ReleaseMutexID",
+    "rmsnorm": "RmsNorm",
+    "scalar_get_sff_value": "ScalarGetSFFValue",
+    "set_fix_pipe_pre_quant_flag": "SetFixpipePreQuantFlag",
+    "set_hf32": "SetHF32",
+    "set_hf32_mode": "SetHF32Mode",
+    "set_hf32_trans_mode": "SetHF32TransMode",
+    "set_mm_layout_transform": "SetMMLayoutTransform",
+    "softmax": "SoftMax",
+    "swiglu": "SwiGLU",
+    "trans_data_to_5hd": "TransDataTo5HD",
+}
+_UNCHANGED = {"asc_copy_gm2l0a", "asc_copy_gm2l0a_sync", "double", "half", "pad_t", "printf"}
+
+
+def cpp_name(name: str, *, is_dtype: bool = False) -> str:
+    if name in _IRREGULAR:
+        return _IRREGULAR[name]
+    if name in _UNCHANGED or name[0].isupper():
+        return name
+    return f"{name}_t" if is_dtype else "".join(word.capitalize() for word in name.split("_"))

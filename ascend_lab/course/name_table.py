@@ -1,0 +1,87 @@
+"""The table of Python and C++ names, made from the code itself."""
+
+from collections.abc import Iterator
+from functools import cache
+from html import escape
+from typing import Any, NamedTuple
+
+from .. import asc
+from ..asc.spellings import EXTENSIONS, PYTHON_ONLY, cpp_name
+from ..errors import InputError
+from ..hardware import pipe_table
+from ..hardware.dtypes import DType
+from ..tiling.fields import MEANINGS, PYASC_NAMES
+
+_HEADINGS = ("in", "Python", "C++", "notes")
+_EXTENSION = "† our extension"
+
+
+class Name(NamedTuple):
+    owner: str
+    python: str
+    cpp: str
+    note: str
+    extension: bool
+
+    @property
+    def cells(self) -> tuple[str, ...]:
+        notes = filter(None, [_EXTENSION * self.extension, self.note])
+        return self.owner, self.python, self.cpp, "; ".join(notes)
+
+
+class Names(tuple[Name, ...]):
+    """Names that show as a table."""
+
+    def __repr__(self) -> str:
+        lines = [name.cells for name in self]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines) or "no names"
+
+    def _repr_html_(self) -> str:
+        def line(tag: str, cells: tuple[str, ...]) -> str:
+            return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+        body = "".join(line("td", name.cells) for name in self)
+        style = "<style>table.al-names td, table.al-names th {text-align: left}</style>"
+        table = f'<table class="al-names"><thead>{line("th", _HEADINGS)}</thead><tbody>{body}</tbody></table>'
+        return f'{style}<div tabindex="0" style="max-height: 420px; overflow: auto">{table}</div>'
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(repr(self))
+
+
+def names(*words: str) -> Names:
+    """Each name in Python and in C++, or those whose row holds one of `words`, in any spelling."""
+    if not all(isinstance(word, str) for word in words):
+        raise InputError('Search with strings, such as names("set_flag", "TCubeTiling").')
+    wanted = [pipe_table.plain_spelling(word) for word in words] or [""]
+    return Names(
+        name
+        for name in _every_name()
+        if any(word in pipe_table.plain_spelling(cell) for word in wanted for cell in name.cells)
+    )
+
+
+@cache
+def _every_name() -> tuple[Name, ...]:
+    fields = (
+        Name("TCubeTiling", ours, cpp, MEANINGS.get(cpp, ""), False) for cpp, ours in PYASC_NAMES.items()
+    )
+    return (*_language(), *_members(), *fields)
+
+
+def _language() -> Iterator[Name]:
+    rows = pipe_table.find()
+    for name in sorted(set(asc.__all__) - PYTHON_ONLY, key=lambda name: (name[0].isupper(), name)):
+        pipes = sorted({pipe.name for row in rows if name in row.pyasc for pipe in row.pipes})
+        cpp = cpp_name(name, is_dtype=isinstance(getattr(asc, name), DType))
+        yield Name("asc", name, cpp, f"on {', '.join(pipes)}" * bool(pipes), name in EXTENSIONS)
+
+
+def _members() -> Iterator[Name]:
+    owners = {"adv": sorted(set(asc.adv.__all__) - PYTHON_ONLY)}
+    for kind in (asc.TPipe, asc.TQue, asc.adv.Matmul, asc.lib.host.MultiCoreMatmulTiling):
+        owners[kind.__name__] = [m for m in dir(kind) if m[0].islower() and callable(getattr(kind, m))]
+    for owner, members in owners.items():
+        for name in members:
+            yield Name(owner, name, cpp_name(name), "", f"{owner}.{name}" in EXTENSIONS)
