@@ -79,6 +79,9 @@ fp8_e4m3fn, fp8_e5m2, fp8_e8m0 = float8_e4m3fn, float8_e5m2, float8_e8m0
 fp4x2_e2m1, fp4x2_e1m2, int4b = float4_e2m1fn, float4_e1m2, int4
 static_range = range = range
 
+# Well above any field, so that each can name its own range, and low enough to print and to divide.
+_MAX_BITS = 96
+
 T = TypeVar("T")
 
 
@@ -101,15 +104,15 @@ class ConstExpr(Generic[T]):
         return value
 
     @staticmethod
-    def unwrap(value: T) -> T:
-        return value
+    def unwrap(obj: T) -> T:
+        return obj
 
 
-def ceildiv(lhs: int, rhs: int) -> int:
-    """`lhs / rhs`, rounded up."""
-    if not whole_number("ceildiv's divisor", rhs):
+def ceildiv(x: int, y: int) -> int:
+    """`x / y`, rounded up."""
+    if not whole_number("ceildiv's divisor", y):
         raise Fault("bad-parameter", "ceildiv divides by 0", "Check where the divisor comes from.")
-    return Int(whole_number("ceildiv's dividend", lhs)).ceildiv(rhs)
+    return Int(whole_number("ceildiv's dividend", x)).ceildiv(y)
 
 
 def number(value: float, dtype: DType) -> float:
@@ -120,13 +123,17 @@ def number(value: float, dtype: DType) -> float:
 
 def whole_number(name: str, value: Any) -> int:
     try:
-        return int(operator.index(value))
+        whole = int(operator.index(value))
     except TypeError:
         raise Fault(
             "bad-parameter",
             f"{name} is {value!r}, not an integer",
             "Addresses and sizes are whole numbers. If this came from a division, use // and not /.",
         ) from None
+    if whole.bit_length() > _MAX_BITS:
+        what = f"{name} is a number of {whole.bit_length()} bits"
+        raise Fault("bad-parameter", what, "The core's registers hold 64. Check how it is computed.")
+    return whole
 
 
 def switch(name: str, value: Any) -> bool:

@@ -5,7 +5,7 @@ import linecache
 from collections.abc import Iterable
 from types import FrameType
 
-from .findings import Fault
+from .findings import Fault, file_label
 from .sites import Site, is_library
 
 Stack = list[Site]
@@ -29,7 +29,7 @@ class KernelInterrupt(KeyboardInterrupt):
 
     def __init__(self, kernel: str, core: str, stack: Stack) -> None:
         places = {loop_of(stack): "had not ended", stack[-1]: "was running"}
-        lines = (f"  {at.file}, line {at.line}  {at.text}   {role}" for at, role in places.items())
+        lines = (f"  {file_label(at.file)}line {at.line}  {at.text}   {role}" for at, role in places.items())
         super().__init__("\n".join([f"{kernel} was interrupted on {core}", *lines]))
 
     def _render_traceback_(self) -> list[str]:

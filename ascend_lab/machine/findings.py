@@ -102,7 +102,7 @@ class Finding:
         digits = max(len(str(place.line)) for place in places)
         width = max(len(place.text) for place in places)
         lines = [
-            f"  {_file_label(place.file) if len(files) > 1 else ''}line {place.line:<{digits}}  "
+            f"  {file_label(place.file) if len(files) > 1 else ''}line {place.line:<{digits}}  "
             f"{place.text:{width}}   {place.role}".rstrip()
             for place in places
         ]
@@ -131,7 +131,7 @@ class Finding:
             raise NotImplementedError  # IPython then falls back on repr
 
 
-def _file_label(file: str) -> str:
+def file_label(file: str) -> str:
     # Jupyter names a cell after a hash of its text, which tells the learner nothing.
     return "" if "ipykernel_" in file else f"{os.path.basename(file)} "
 

@@ -88,6 +88,19 @@ def test_casts_round_to_even_and_keep_special_values():
     assert converted([257, 259], "f4", "bfloat16", Q.F322BF16) == [256, 260]
 
 
+@pytest.mark.parametrize(("overflow", "want"), [(1, np.inf), (0, 65504)])
+def test_an_atomic_sum_of_halves_obeys_the_saturation_mode(overflow, want):
+    def body(out):
+        asc.set_overflow(overflow)
+        asc.set_atomic_add(asc.half)
+        asc.fixpipe(out, local(np.float32, P.CO1), V220(16, 1, 16, 16, Q.F322F16))
+        asc.set_atomic_none()
+
+    out = np.full(16, 60000, np.float16)
+    run(body, {"L0C": in_l0c(out[None].astype(np.float32))}, out)
+    assert (out == want).all()
+
+
 def test_the_scalars_bit_fields():
     def word(scale, rest=0):
         return struct.unpack("<I", struct.pack("<f", scale))[0] | rest

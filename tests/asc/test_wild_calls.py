@@ -48,7 +48,7 @@ def host_calls():
         yield from (call for name in module.__all__ if inspect.isfunction(call := getattr(module, name)))
 
 
-@pytest.mark.parametrize("call", host_calls(), ids=lambda call: call.__name__)
+@pytest.mark.parametrize("call", list(host_calls()), ids=lambda call: call.__name__)
 def test_every_call_of_acl_takes_wild_arguments(call, monkeypatch):
     # Sizes under the real limit would be granted, and take gigabytes.
     for module in (acl.rt, runtime):

@@ -50,6 +50,7 @@ def filled_queue():
         ("bad-parameter", lambda gm: filled_queue().alloc_tensor(H, True)),
         ("bad-parameter", lambda gm: ub(H).set_addr_with_offset(3, 0)),
         ("capacity", lambda gm: asc.array(H, 2**31)),
+        ("bad-parameter", lambda gm: asc.LocalTensorAuto(H, 10**400)),
         ("capacity", lambda gm: asc.array(H, -1)),
         ("out-of-bounds", lambda gm: ub(H)[2**70]),
         ("out-of-bounds", lambda gm: ub(H)[-64].print(8)),
@@ -92,6 +93,22 @@ def test_a_struct_field_that_loses_bits_warns():
 
     with pytest.warns(UserWarning, match="wraps around to 5"):
         assert Tiling(length=2**32 + 5).length == 5
+
+
+def test_fractals_of_bytes_become_rows_only_on_the_950():
+    def body(gm):
+        asc.data_copy(gm, ub(asc.int8), asc.Nz2NdParamsFull(1, 2, 16, 1, 2, 16, 1))
+
+    found = [refusal(body, np.zeros(32, np.int8), chip=chip) for chip in ("A2", "950")]
+    assert found == [["unsupported"], []]
+
+
+@pytest.mark.parametrize(("count", "warned"), [(65536, False), (65537, True)])
+def test_an_index_that_may_pass_16_bits_warns(count, warned):
+    def body():
+        asc.reduce_max(ub(H, 20), ub(H), ub(H, 21), count, cal_index=True)
+
+    assert any("16 bits" in finding.what for finding in run(body, image())[1].findings) == warned
 
 
 @pytest.mark.parametrize(

@@ -116,4 +116,4 @@ def test_ctrl_c_under_the_run_command_names_the_line(tmp_path):
         finally:
             child.kill()
     assert child.returncode == 1
-    assert "spin.py, line 5  while True:" in shown
+    assert "spin.py line 5  while True:" in shown

@@ -10,7 +10,7 @@ from ..findings import Fault
 from ..instruction import Move, builder
 from ..regions import Operand, Region
 from .block_copy import along_path, check_ends
-from .checks import U12, U16, check_aligned, check_memory, check_multiple, check_range
+from .checks import U12, U16, check_aligned, check_feature, check_memory, check_multiple, check_range
 from .load_checks import overlap
 
 _API = "DataCopy"
@@ -104,6 +104,10 @@ def nz2nd(
     check_memory(_API, "source", src, "UB")
     check_memory(_API, "destination", dst, "GM")
     check_ends(_API, dst, src)
+    if src.dtype.bits not in (16, 32):
+        check_feature(
+            arch, "register_vector", f"NZ2ND of {src.dtype}", "Here it takes 16-bit and 32-bit types."
+        )
     check_range(_API, 0, U12, nd_num=nd_num)
     check_range(_API, 1, 8192, n_value=n_value, d_value=d_value)
     check_range(_API, 0, 4096, src_n_stride=src_n_stride)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ....hardware import Architecture, DType, dtypes
 from ....hardware.units import BLOCK_BYTES, ceil_div
+from ...findings import Note
 from ...instruction import builder
 from ...regions import Operand, Region
 from ..checks import U16, check_dtype, check_range
@@ -191,6 +192,11 @@ def reduce_all(
     if cal_index:
         outputs.append(Elements(dst._replace(dtype=_unsigned(dst.dtype)), np.array([1]), live.any()))
     needs_work = not in_order and (how == "SUM" or not arch.has(NEWER))
+    notes = []
+    if cal_index and size == 2 and live.ravel()[U16 + 1 :].any():
+        advice = "A larger index wraps around. Search in parts, or in float32."
+        what = f"{api}'s index has 16 bits, but it searches past element {U16}"
+        notes.append(Note("bad-parameter", what, advice, "warning"))
     return indexed(
         api,
         arch,
@@ -199,6 +205,7 @@ def reduce_all(
         compute,
         lambda marks: [marks.max()] * len(outputs),
         scratch=[_work_space(work, len(live), how, cal_index)] if needs_work and not lanes_first else [],
+        notes=notes,
     )
 
 
