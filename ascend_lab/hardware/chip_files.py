@@ -52,7 +52,7 @@ _FIELDS = ("version", "name", "aliases", "architecture", *_RANGES)
 _USERS = "given by the user"
 _MOST_STRANGERS = 20
 _NAME = re.compile(r"\w[\w +-]{0,39}")
-_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|#.*""")
+_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|#.*""")
 _ASSIGNMENT = re.compile(r"""\s*+["']?([A-Za-z][\w -]{0,40}?)["']?(?: *+[=:\t,;]| ++(?=[\d"]))[\s=]*+(.*)""")
 _TYPOGRAPHY = str.maketrans("“”„‘’【】。、−", '"""\'\'[].,-')
 
@@ -211,7 +211,7 @@ def _mended(text: str) -> Iterator[str]:
     for line in text.split("\n"):
         match = _ASSIGNMENT.fullmatch(line)
         started = started or bool(match and _key(match[1]) in _FIELDS) or _key(line) in _FIELDS
-        if not started or not line.strip(" \t,;") or line.lstrip().startswith((";", "//")):
+        if not started or not line.strip(" \t,;") or line.lstrip().startswith((";", "//", "```")):
             yield ""
         elif match:
             yield f'"{match[1]}" = {_mended_value(match[2])}'

@@ -113,8 +113,8 @@ def golden_check(
     check_work(m, n, k)
     a, b = map(as_numbers, stored)
     actual = native(as_array(output, "The output"))
-    if not holds_numbers(actual.dtype) or actual.dtype == bool:
-        raise InputError(f"The output must hold real numbers, but it holds {actual.dtype}.")
+    if not holds_numbers(actual.dtype) or actual.dtype == bool or actual.dtype.names:
+        raise InputError(f"The output must hold ints or floats, not {actual.dtype}; convert it first.")
     if actual.shape != (m, n):
         raise InputError(f"The product is {m} × {n}, but the output's shape is {actual.shape}; reshape it.")
     exact = "int" in actual.dtype.name

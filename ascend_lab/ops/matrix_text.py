@@ -27,7 +27,7 @@ def parse_matrix(
 ) -> tuple[np.ndarray, list[str]]:
     """The numbers as float64, and notes on what was passed over. The `shape` that is due settles doubts."""
     text = decoded(raw).rstrip("\x1a\0").translate(_TYPOGRAPHY)
-    text = re.sub(r"(?mi)^(?: *+(?:# |#$|//)|\"?sep=).*", "", text)
+    text = re.sub(r"(?mi)^(?: *+(?:# |#$|//|```)|\"?sep=).*", "", text)
     separator = _separator(text, shape)
     if separator == " ":
         text = re.sub(r"[ \t]+", " ", text)
@@ -41,7 +41,8 @@ def parse_matrix(
     start = next((i for i, line in enumerate(lines) if _is_data(line.cells, width)), None)
     if start is None:
         raise InputError(f"{source} holds no rows of numbers; write one row of the matrix on each line.")
-    header = lines[start - 1].cells if start else None
+    above = [line.cells for line in lines[:start]]
+    header = next((cells for cells in above[::-1] if set(cells) != {"-"}), None)
     notes = [f"{source}: the numbers start on line {lines[start].number}."] * bool(start)
     lines = [line for line in lines[start:] if line.cells != header]
     width = len(lines[0].cells)
@@ -91,7 +92,7 @@ def _is_data(cells: list[str], width: int) -> bool:
     filled = [cell for cell in cells if cell]
     if _NUMERIC.fullmatch(filled[0]):
         return len(cells) == width or len(filled) == 1 or any(map(_NUMERIC.fullmatch, filled[1:]))
-    if len(cells) != width:
+    if len(cells) != width or set(filled) == {"-"}:
         return False
     return any(map(_NUMERIC.fullmatch, filled)) or all(map(_STARTS_AS_NUMBER.match, filled))
 

@@ -28,9 +28,12 @@ def misreadings(name: str, shape: tuple[int, ...], kind: np.dtype) -> Iterator[M
         if name == "C"
         else f"Make the host's file, the tiling and the kernel agree on whether {name} is transposed."
     )
+    turned = f"it was stored as {rows} × {cols} but read as {cols} × {rows}"
+    if rows == cols:
+        turned = "its rows were read as columns"
     yield Misreading(
         "transposed",
-        f"{name} is transposed: its {rows} × {cols} elements were read as {cols} × {rows} and turned. {fix}",
+        f"{name} is transposed: {turned}. {fix}",
         lambda row, col: col * rows + row,
     )
     if rows != cols:

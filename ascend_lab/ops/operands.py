@@ -129,7 +129,7 @@ def converted(name: str, array: np.ndarray, kind: np.dtype) -> np.ndarray:
         raise InputError(f"{name} must hold real numbers, but it holds {array.dtype}.")
     with np.errstate(all="ignore"):
         result = dtypes.dtype(kind).cast(array) if kind.names else dtypes.as_numbers(array).astype(kind)
-    if "int" in kind.name and not np.array_equal(result, array):
+    if "int" in kind.name and not np.array_equal(result, dtypes.as_numbers(array)):
         raise InputError(
             f"{name} must hold whole numbers that fit {kind.name}, as the product is in integers."
         )

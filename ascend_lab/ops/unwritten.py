@@ -95,6 +95,9 @@ def _run(line: np.ndarray, at: int) -> tuple[int, int]:
 
 def _closed(wrong: np.ndarray) -> np.ndarray:
     """With its pinholes filled, since a stale value is now and then right by chance."""
+    crossed = np.outer(wrong.any(1), wrong.any(0))
+    if wrong.sum() >= 0.8 * crossed.sum() and not crossed.all():
+        return crossed
     if wrong.sum() < 0.9 * np.count_nonzero(filled := wrong | _between(wrong) | _between(wrong.T).T):
         return wrong
     return filled

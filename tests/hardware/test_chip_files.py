@@ -111,9 +111,10 @@ def test_one_message_names_every_wrong_field():
         (TEXT.replace("= 96", "= 0x" + "f" * 9000), "l2_mib is"),
         ("x = " + "[" * 5000, "nests more than 8"),
         ("x" + ".x" * 20_000 + " = 1", "nests more than 8"),
+        ('"\\' * 30_000, "version is missing"),
         ("#" * 70_000, "64 KiB"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_refusals_name_the_cause(text, words):
     with pytest.raises(lab.AscendLabError, match=words):
@@ -131,6 +132,7 @@ def test_an_unreadable_file_is_named(path):
     [
         TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
         TEXT.encode("utf-16"),
+        f"```toml\n{TEXT}```\n",
         ("# 我的卡\n" + TEXT).encode("gbk"),
         TEXT.replace("=", "＝").replace(",", "，").replace('"MyCard"', "“MyCard”"),
         TEXT.replace("cube_cores =", "Cube Cores:").replace("gm_gib = ", "GM-GiB\t"),
@@ -138,7 +140,7 @@ def test_an_unreadable_file_is_named(path):
         "My card: notes, 2025\n\n" + TEXT.replace("\n", "\n\n"),
         TEXT.replace("0.8", "0,8").replace("2.5", "2,5").replace("1650", "1,650"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_files_as_people_save_them(saved):
     assert parse(saved) == parse(TEXT)

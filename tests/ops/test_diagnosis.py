@@ -1,3 +1,4 @@
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -123,6 +124,14 @@ def test_noise_is_given_no_cause(shape, dtype):
         for c in outputs:
             found = p.diagnosis(c.astype(p.out))
             assert not found.causes and found.unexplained and "No known cause fits" in str(found)
+
+
+def test_stale_values_that_are_often_right_by_chance_are_still_one_block():
+    random = np.random.default_rng(0)
+    a, b = (random.uniform(1, 10, shape).astype(np.float16) for shape in [(128, 256), (256, 96)])
+    c = (a.astype(float) @ b.astype(float)).astype(ml_dtypes.bfloat16)
+    c[64:] = c[:64]
+    assert "the block (rows 64..127, columns 0..95)" in str(lab.golden_check(c, a, b).diagnosis)
 
 
 def test_small_errors_point_to_precision():

@@ -42,6 +42,11 @@ def test_npy_in_any_order_and_bfloat16(tmp_path):
     assert lab.read_matrix(path, dtype="bf16").tobytes() == X.astype(ml_dtypes.bfloat16).tobytes()
 
 
+def test_opaque_codes_convert_by_value(tmp_path):
+    np.save(path := tmp_path / "x.npy", lab.formats.encode([[1.0, 2.0]], "hifloat8"))
+    assert lab.read_matrix(path, dtype="int8").tolist() == [[1, 2]]
+
+
 @pytest.mark.parametrize(
     ("name", "raw", "words"),
     [

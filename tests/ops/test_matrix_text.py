@@ -24,6 +24,8 @@ SAVED = {
     "gbk": ("矩阵 A\n甲，乙，丙\n" + TEXT.replace(",", "，")).encode("gbk"),
     "full-width": TEXT.replace("1", "１").replace(".", "．").replace("-", "−"),
     "savetxt": "# a, b; c\n" + TEXT.replace(",", "   ").upper(),
+    "fenced": f"```csv\n{TEXT}```\n",
+    "units": ",x,y,z\n-,-,-,-\n0,1.5,-2.0,0.25\n1,4.0,1234.5,-1e-3",
     "printed": "[[1.5, -2.0, 0.25],\n [4.0, 1234.5, -1e-3]]",
     "empty-rows": "\n,,\n" + TEXT.replace("\n", ",,\n\n"),
     "margin": "Weights; layer 3,,,\n,1.5,-2.0,0.25\n,4.0,1234.5,-1e-3",
