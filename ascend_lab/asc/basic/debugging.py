@@ -12,9 +12,17 @@ from ...machine.isa.checks import check_memory, check_range
 from ...machine.regions import space_text
 from ..tensor_info import ShapeInfo, get_shape_size
 from ..tensors import BaseTensor, operand_of
-from ..values import whole_number
+from ..values import switch, whole_number
 
-__all__ = ["dump_acc_chk_point", "dump_tensor", "printf", "trap"]
+__all__ = [
+    "dump_acc_chk_point",
+    "dump_tensor",
+    "metrics_prof_start",
+    "metrics_prof_stop",
+    "printf",
+    "static_assert",
+    "trap",
+]
 
 _CONVERSION = re.compile(r"%%|(%[-+ #0-9.]*)(?:hh?|ll?|z)?([a-zA-Z])")
 
@@ -60,6 +68,26 @@ def dump_acc_chk_point(tensor: BaseTensor, index: int, count_off: int, dump_size
     """`dump_tensor`, from element `count_off` on."""
     operand_of(tensor, "dump_acc_chk_point's tensor")
     dump_tensor(tensor[count_off:], index, dump_size)
+
+
+def metrics_prof_start() -> None:
+    """Tells a card's profiler to start. The trace here always covers the whole kernel."""
+    current_core()
+
+
+def metrics_prof_stop() -> None:
+    """Tells a card's profiler to stop. The trace here goes on."""
+    current_core()
+
+
+def static_assert(test: bool, message: str | None = None) -> None:
+    """Stops the launch if the condition is false."""
+    if not switch("static_assert's condition", test):
+        raise Fault(
+            "bad-parameter",
+            f"static_assert fails: {message}" if message else "static_assert fails",
+            "pyasc would not compile this kernel. Check the constants that it was launched with.",
+        )
 
 
 def trap() -> None:

@@ -12,6 +12,9 @@ from ...machine.findings import Fault
 from ...machine.isa.checks import check_feature
 from ...tiling import Int
 from ..tensors import GlobalAddress
+from .atomics import set_atomic_none
+from .load_registers import LoadRegisters
+from .vector import reset_mask, set_mask_norm
 
 __all__ = [
     "DEFAULT_C0_SIZE",
@@ -29,6 +32,7 @@ __all__ = [
     "get_sys_workspace",
     "get_task_ratio",
     "get_vec_len",
+    "init_soc_state",
     "property",
     "set_sys_workspace",
 ]
@@ -103,6 +107,16 @@ def get_vec_len() -> int:
 def get_arch_version(core_version: int = 0) -> int:
     """The architecture's first three digits, read as hexadecimal: 0x220 for 2201. This encoding is our model."""
     return Int(int(current_core().arch.name[:3], 16))
+
+
+def init_soc_state() -> None:
+    """Resets the modes that earlier code may have left on: atomics, the mask, a 3D load's padding and boundary."""
+    set_atomic_none()
+    if ascend_is_aiv():
+        set_mask_norm()
+        reset_mask()
+    for setting in ("pad_value", "boundary"):
+        current_core().state(LoadRegisters).settings.pop(setting, None)
 
 
 class _Workspace:

@@ -83,6 +83,7 @@ class Buffer:
         self.state = state
         self.site: Site = kernel_site()
         """The line that put it in this state."""
+        self.allocated_at = self.site
         self.signal: Signal | None = None
         self.used = False
         self.unread = False
@@ -97,6 +98,8 @@ class Buffer:
         return LocalTensor._on(operand, self.position, self)
 
     def enter(self, state: State, site: Site) -> None:
+        if self.state is State.FREE:
+            self.allocated_at = site
         self.state, self.site, self.blamed = state, site, False
 
     def wait(self, site: Site) -> None:
@@ -140,9 +143,9 @@ class Buffer:
             advice = (
                 "Its queue can never use this buffer again. Call free_tensor after the tensor's last use."
             )
-            self._core.report(
-                Note("buffer-misuse", f"a tensor is still not freed when {when}", advice), self.site
-            )
+            note = Note("buffer-misuse", f"a tensor is still not freed when {when}", advice)
+            origin = [] if self.allocated_at == self.site else [(self.allocated_at, "allocates it")]
+            self._core.report(note, self.site, role="takes it out" if origin else "", related=origin)
         elif self.state is State.QUEUED and not self.blamed:
             advice = "Its flag stays set, and the next kernel would not wait. Match each enque with a deque."
             note = Note("buffer-misuse", f"a tensor is still in its queue when {when}", advice)

@@ -280,7 +280,7 @@ def _hand_out(buffer: Buffer, dtype: Any, tensor: LocalTensor | None) -> LocalTe
 class TQue(TQueBind):
     """A queue whose position decides its two pipes: MTE2 to V for VECIN, V to MTE3 for VECOUT, and so on."""
 
-    def __init__(self, pos: TPosition = TPosition.VECIN, depth: int = 1) -> None:
+    def __init__(self, pos: TPosition = TPosition.VECIN, depth: int = 1, mask: int = 0) -> None:
         memory_at(pos)
         if pos in (TPosition.VECOUT, TPosition.CO1):
             super().__init__(pos, TPosition.GM, depth)

@@ -19,6 +19,7 @@ from ...machine.core import KernelExit, running_core
 from ...machine.findings import check_mode, deliver
 from ...machine.launch import Options
 from ...machine.scheduler import AS_WRITTEN
+from ..missing import explaining_missing_members
 from .arguments import Arguments, is_device_pointer, own_copy
 from .config import CORES_PER_BLOCK, KernelType
 from .source import names_used, with_iterate_as_loop
@@ -144,7 +145,7 @@ class Kernel:
             bound.arguments[name] = converted
 
         def program() -> None:
-            with suppress(KernelExit):
+            with suppress(KernelExit), explaining_missing_members():
                 self._function(
                     *map(own_copy, bound.args), **{k: own_copy(v) for k, v in bound.kwargs.items()}
                 )

@@ -8,17 +8,22 @@ from ....hardware import DType
 from ....machine.core import current_core
 from ....machine.isa.vector import sorting as isa
 from ....tiling import Int
+from ...enums import PipeID
 from ...overloads import Overloads
 from ...structs import Array
 from ...tensors import LocalTensor, operand_of
 from ...values import whole_number
+from ..copies import data_copy
 from ..cube_fields import check_params
+from ..sync import pipe_barrier
 from .issuing import ResultRegisters, integers, issue, issue_with_peek, operands
 
-__all__ = ["MrgSort4Info", "MrgSortSrcList", "get_mrg_sort_result", "mrg_sort", "sort32"]
+__all__ = ["MrgSort4Info", "MrgSortSrcList", "get_mrg_sort_result", "mrg_sort", "sort", "sort32"]
 
 _RESULT = "GetMrgSortResult"
 _QUEUES = 4
+_RUN = 32
+_RECORD_BYTES = 8
 _LIST = (list, tuple, Array)
 
 
@@ -72,6 +77,37 @@ def mrg_sort(*args: Any, **named: Any) -> None:
         if counts := given.get("sorted_num"):
             for place, count in enumerate(get_mrg_sort_result()[: len(counts)]):
                 counts[place] = count
+
+
+def sort(
+    dst: LocalTensor,
+    concat: LocalTensor,
+    index: LocalTensor,
+    tmp: LocalTensor,
+    repeat_time: int,
+    is_full_sort: bool = False,
+) -> None:
+    """`sort32`, and for a full sort, merges of its runs. Those go back and forth between `dst` and `tmp`."""
+    kind = operands("sort", dst=dst, tmp=tmp)[0].dtype
+    total, record = _RUN * whole_number("repeat_time", repeat_time), _RECORD_BYTES // kind.sizeof()
+    widths = [
+        _RUN * _QUEUES**level for level in range(_QUEUES) if is_full_sort and _RUN * _QUEUES**level < total
+    ]
+    # Start on the side from which the last pass lands in dst.
+    source, target = (tmp, dst) if len(widths) % 2 else (dst, tmp)
+    sort32(source, concat, index, repeat_time)
+    for width in widths:
+        pipe_barrier(PipeID.PIPE_V)
+        for first in range(0, total, _QUEUES * width):
+            starts = range(first, total, width)[:_QUEUES]
+            runs = [source[start * record :] for start in starts]
+            lengths = [min(width, total - start) for start in starts]
+            if len(runs) == 1:
+                data_copy(target[first * record :], runs[0], lengths[0] * record)
+            else:
+                info = MrgSort4Info([*lengths, 0, 0][:_QUEUES], valid_bit=(1 << len(runs)) - 1)
+                mrg_sort(target[first * record :], MrgSortSrcList(kind, *runs), info)
+        source, target = target, source
 
 
 def get_mrg_sort_result() -> tuple[int, ...]:

@@ -1,5 +1,8 @@
 """The host's tiling classes and platform query, under pyasc's names and under their C++ spellings."""
 
+from typing import Any
+
+from ...missing import no_such_name
 from .enums import (
     CoreMemType,
     CubeFormat,
@@ -32,3 +35,7 @@ __all__ = [
     "TilingWarning",
     "get_ascendc_platform",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    raise no_such_name("asc.lib.host", name, __all__)
