@@ -39,12 +39,12 @@ class Names(tuple[Name, ...]):
 
     def _repr_html_(self) -> str:
         def line(tag: str, cells: tuple[str, ...]) -> str:
-            return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+            inner = "".join(f'<{tag} style="text-align: left">{escape(cell)}</{tag}>' for cell in cells)
+            return f"<tr>{inner}</tr>"
 
         body = "".join(line("td", name.cells) for name in self)
-        style = "<style>table.al-names td, table.al-names th {text-align: left}</style>"
-        table = f'<table class="al-names"><thead>{line("th", _HEADINGS)}</thead><tbody>{body}</tbody></table>'
-        return f'{style}<div tabindex="0" style="max-height: 420px; overflow: auto">{table}</div>'
+        table = f"<table><thead>{line('th', _HEADINGS)}</thead><tbody>{body}</tbody></table>"
+        return f'<div tabindex="0" style="max-height: 420px; overflow: auto">{table}</div>'
 
     def _repr_pretty_(self, printer: Any, _: bool) -> None:
         printer.text(repr(self))

@@ -29,11 +29,11 @@ def _catch_all(cases: Any, trial: Trial) -> Text:
         )
     rows = []
     for source, mistake in _MISTAKES.items():
-        caught = [case for case in cases if mistake(*case) != -(-case[0] // case[1])]
-        rows.append(((source, str(caught[0]) if caught else "nothing"), bool(caught)))
+        caught = any(mistake(length, base) != -(-length // base) for length, base in cases)
+        rows.append((("catch" if caught else "miss", source), caught))
     if missed := sum(not caught for _, caught in rows):
         words = f"{missed} of the 4 wrong answers would pass.", f"4 个错误答案中有 {missed} 个会被判为通过。"
-        raise Wrong(words, scorecard(("a learner writes", "caught by"), rows))
+        raise Wrong(words, scorecard(("your cases", "this mistake"), rows))
     return "All four wrong answers are caught.", "四个错误答案都被查出来了。"
 
 
