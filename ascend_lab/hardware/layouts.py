@@ -82,6 +82,11 @@ class FractalLayout:
         )
 
 
+def square_side(kind: dtypes.DType) -> int:
+    """The side of the smallest square of whole fractals, which is what a transposing load turns over."""
+    return max(FRACTAL_LINES, kind.c0)
+
+
 def layout(name: str, shape: tuple[int, int], dtype: Any = "float16") -> FractalLayout:
     """The layout `name` of a matrix of that shape and dtype."""
     if name not in NAMES:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..hardware import DType, dtypes
+from ..hardware import dtypes
 from ..hardware.units import FRACTAL_LINES
 from .problem import Problem
 
@@ -24,11 +24,6 @@ def base_k_multiple(problem: Problem) -> int:
     if kind is dtypes.float32 or (problem.transpose_b and not problem.transpose_a):
         return kind.c0
     return FRACTAL_LINES
-
-
-def square_side(kind: DType) -> int:
-    """The side of the smallest square of whole fractals, which is what a transposing load turns over."""
-    return max(kind.c0, FRACTAL_LINES)
 
 
 def fractal_axes(problem: Problem) -> list[FractalAxis]:

@@ -3,8 +3,8 @@
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from ..hardware import Architecture, DType
+from ..hardware.layouts import square_side
 from ..hardware.units import FRACTAL_LINES, ceil_div, round_up, size_text
-from .alignment import square_side
 from .rules import TilingError
 
 

@@ -9,8 +9,9 @@ from .. import hardware
 from ..errors import AscendLabError, InputError
 from ..hardware import Chip
 from ..hardware.chips import DEFAULT_CHIP
+from ..hardware.layouts import square_side
 from ..hardware.units import FRACTAL_LINES, ceil_div, round_up, size_text
-from .alignment import MAX_BASE, base_k_multiple, fractal_axes, square_side
+from .alignment import MAX_BASE, base_k_multiple, fractal_axes
 from .buffers import BufferUse, buffer_use
 from .cube_tiling import TCubeTiling
 from .integers import positive

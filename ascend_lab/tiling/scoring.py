@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..hardware.costs import SETTLING_FRACTALS
+from ..hardware.layouts import square_side
 from ..hardware.timing import FLAG_CYCLES, QUEUE_DEPTH, GmModel, gm_model
 from ..hardware.units import FRACTAL_LINES
-from .alignment import square_side
 from .candidates import Candidate, Numbers, Table, padded, pieces
 from .space import Space
 

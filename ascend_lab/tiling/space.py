@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..hardware import Chip
+from ..hardware.layouts import square_side
 from ..hardware.units import FRACTAL_LINES, ceil_div, round_up
-from .alignment import MAX_BASE, base_k_multiple, fractal_axes, square_side
+from .alignment import MAX_BASE, base_k_multiple, fractal_axes
 from .buffers import ACCUMULATOR_BYTES
 from .candidates import Candidate, K, M, N, Request, Table, padded, pieces, tabulate
 from .limits import FREE

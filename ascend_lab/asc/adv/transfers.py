@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from ...hardware import Architecture
 from ...hardware.dtypes import float16
+from ...hardware.layouts import square_side
 from ...hardware.units import BLOCK_BYTES, FRACTAL_BYTES, FRACTAL_LINES, ceil_div, round_up
 from ...machine.instruction import Instruction
 from ...machine.isa.block_copy import copy_blocks
 from ...machine.isa.checks import U12, U16
 from ...machine.isa.fill import fill
-from ...machine.isa.fractals import square_side
 from ...machine.isa.load_2d import load_2d, load_2d_v2, load_with_transpose
 from ...machine.isa.load_3d import load_3d
 from ...machine.isa.nd2nz import MAX_ROW_LENGTH, nd2nz

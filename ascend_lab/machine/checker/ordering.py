@@ -11,10 +11,6 @@ Clock = dict[int, int]
 _PIPES = len(Pipe)
 
 
-def lane_of(event: Event) -> int:
-    return event.core.slot * _PIPES + event.instruction.pipe
-
-
 def with_clocks(trace: Trace) -> Iterator[tuple[Event, int, Clock]]:
     """Each event of the trace with its lane, and what is known to have finished when it starts."""
     lanes = len(trace.cores) * _PIPES

@@ -6,7 +6,7 @@ matrix are the zN bytes of its transpose.
 
 from typing import NamedTuple
 
-from ...hardware import DType
+from ...hardware.layouts import square_side
 from ...hardware.units import BLOCK_BYTES, FRACTAL_BYTES, FRACTAL_LINES, ceil_div
 from ..regions import Operand, Region
 
@@ -39,11 +39,6 @@ class Grid(NamedTuple):
 
     def _counts(self, rows: int, cols: int) -> tuple[int, int]:
         return ceil_div(rows, FRACTAL_LINES), ceil_div(cols, self.origin.dtype.c0)
-
-
-def square_side(kind: DType) -> int:
-    """The side of the smallest square of whole fractals, which is what the chip transposes."""
-    return max(FRACTAL_LINES, kind.c0)
 
 
 def plain(dst: Grid, src: Grid, rows: int, cols: int) -> tuple[Region, Region]:

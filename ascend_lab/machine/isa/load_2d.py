@@ -5,13 +5,14 @@ from typing import Any
 
 from ...hardware import Architecture
 from ...hardware.costs import move_cycles
+from ...hardware.layouts import square_side
 from ...hardware.pipes import CoreKind, Pipe
 from ...hardware.units import FRACTAL_BYTES, FRACTAL_LINES
 from ..findings import Fault, Note
 from ..instruction import Move, builder
 from ..regions import Operand, Region
 from .checks import U8, U15, U16, check_dtype, check_feature, check_memory, check_multiple, check_range
-from .fractals import Grid, plain, square_side, transposed, transposed_nibbles
+from .fractals import Grid, plain, transposed, transposed_nibbles
 from .load_checks import (
     FP4_DTYPES,
     PLAIN_DTYPES,

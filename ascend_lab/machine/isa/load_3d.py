@@ -6,13 +6,14 @@ import numpy as np
 
 from ...hardware import Architecture, DType
 from ...hardware.costs import move_cycles
+from ...hardware.layouts import square_side
 from ...hardware.pipes import CoreKind, Pipe
 from ...hardware.units import BLOCK_BYTES, FRACTAL_BYTES, FRACTAL_LINES, round_up, size_text
 from ..findings import Fault, Note
 from ..instruction import Instruction, builder
 from ..regions import Operand
 from .checks import U8, U15, U16, check_dtype, check_multiple, check_range
-from .fractals import Grid, plain, square_side, transposed
+from .fractals import Grid, plain, transposed
 from .im2col import Columns, Gather, Sweep
 from .load_2d import fractal_load, path_to
 from .load_checks import WIDE_DTYPES, check_l1_to_l0, overlap, pattern_of, with_cube_inputs
