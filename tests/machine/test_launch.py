@@ -159,3 +159,20 @@ def test_arrays_can_come_through_star_args():
     z = np.zeros_like(X)
     forward[1](X, z)
     assert np.array_equal(z, X)
+
+
+def test_marks_follow_a_buffer_that_is_filled_between_two_equal_copies():
+    @asc.jit
+    def twice(x, z, fill):
+        source, middle = (asc.LocalTensor(asc.float32, UB, address, 64) for address in (0, 256))
+        for turn in range(4):
+            if turn == 3 and fill:
+                asc.duplicate(source, 1.0, 64)
+            asc.data_copy(middle, source, 64)
+        asc.set_flag(Event.V_MTE3, 0)
+        asc.wait_flag(Event.V_MTE3, 0)
+        asc.data_copy(window(z), middle, 64)
+
+    z = np.zeros(64, np.float32)
+    assert twice[1](X, z, True).findings == []
+    assert kinds(failure(twice[1], X, z, False)) == ["uninitialised"]

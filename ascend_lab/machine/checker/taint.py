@@ -31,6 +31,8 @@ class Taint:
     def track(self, core: "Core", event: Event) -> None:
         """Update the marks for an instruction that is about to run."""
         instruction, marks = event.instruction, core.marks
+        if instruction in core.steady:
+            return
         highest, source = 0, None
         for region in instruction.reads:
             if region in core.untainted or (
@@ -42,7 +44,10 @@ class Taint:
         if source is None:
             for region in instruction.writes:
                 if region not in core.untainted:
-                    region.flat_bytes(marks[region.space])[...] = 0
+                    written = region.flat_bytes(marks[region.space])
+                    if core.steady and written.any():
+                        core.steady.clear()
+                    written[...] = 0
                     core.untainted.add(region)
             # It changes no mark from now on, until some instruction spreads one.
             core.untainted.add(instruction)
@@ -53,12 +58,26 @@ class Taint:
             self._evidence[origin] = Evidence(((f"{event.name} reads", source),), unwritten=unwritten)
         if not instruction.writes:
             self._sinks.setdefault(origin, (event, "the scalar unit uses them"))
-        if note := instruction.spread(marks):
+        self._spread(core, event, origin if highest == NEVER_WRITTEN else None)
+
+    def _spread(self, core: "Core", event: Event, origin: int | None) -> None:
+        instruction = event.instruction
+        views = [region.flat_bytes(core.marks[region.space]) for region in instruction.writes]
+        before = [view.tobytes() for view in views]
+        if note := instruction.spread(core.marks):
             core.report(note, event.site)
-        for region in instruction.writes:
-            written = region.flat_bytes(marks[region.space])
-            if highest == NEVER_WRITTEN:
-                written[written == NEVER_WRITTEN] = origin
+        for written in views if origin is not None else ():
+            written[written == NEVER_WRITTEN] = origin
+        is_private = not self._launch.is_mixed and not any(
+            is_gm(region.space) for region in instruction.reads + instruction.writes
+        )
+        if is_private and views and before == [view.tobytes() for view in views]:
+            # A tail's padding is carried along in every round of a loop, and marks the same bytes each time.
+            if note is None:
+                core.steady.add(instruction)
+            return
+        core.steady.clear()
+        for region, written in zip(instruction.writes, views, strict=True):
             if written.any():
                 self._spoil(core, event, region.space, written)
 
