@@ -96,8 +96,9 @@ class Launch:
         finally:
             self.taint.forget_origins()
             # Cores and their planes refer to one another; parting them frees megabytes at once.
-            for part in (*self.cores, self):
-                vars(part).clear()
+            for core in self.cores:
+                core.__dict__ = {"id": core.id}
+            vars(self).clear()
 
     def _run_and_check(self, program: Callable[[], None]) -> bool:
         with np.errstate(all="ignore"):

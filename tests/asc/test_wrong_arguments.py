@@ -51,6 +51,8 @@ def filled_queue():
         ("bad-parameter", lambda gm: ub(H).set_addr_with_offset(3, 0)),
         ("capacity", lambda gm: asc.array(H, 2**31)),
         ("bad-parameter", lambda gm: asc.LocalTensorAuto(H, 10**400)),
+        ("bad-parameter", lambda gm: asc.create_vec_index(ub(H), 10**400, 8)),
+        ("bad-parameter", lambda gm: asc.gather_mask(ub(H), ub(H, 1), 1, MANY, 0, asc.GatherMaskParams())),
         ("capacity", lambda gm: asc.array(H, -1)),
         ("out-of-bounds", lambda gm: ub(H)[2**70]),
         ("out-of-bounds", lambda gm: ub(H)[-64].print(8)),

@@ -106,7 +106,7 @@ def gather_mask(
         operands("gather_mask", src1=src1_pattern)[0]
         if is_tensor
         else whole_number("src1_pattern", src1_pattern),
-        count=whole_number("mask", mask) if reduce_mode else None,
+        count=whole_number("mask", mask) if switch("reduce_mode", reduce_mode) else None,
         **integer_fields("gather_mask", params, GatherMaskParams),
     )
     core, kept = current_core(), Int(built.outputs[0].index.size if built else 0)

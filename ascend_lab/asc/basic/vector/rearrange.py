@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import Any
 
 from ....hardware import dtypes
+from ....hardware.dtypes import float64
 from ....machine.core import current_core
 from ....machine.findings import Fault
 from ....machine.isa.checks import check_dtype, check_range
@@ -17,6 +18,7 @@ from ...structs import Array
 from ...tensors import BaseTensor, LocalTensor, operand_of
 from ...values import whole_number
 from ..cube_fields import integer_fields, member_name
+from .calls import scalar_of
 from .issuing import integers, issue, lanes_of, on_vector_core, operands, peek
 
 __all__ = [
@@ -130,8 +132,7 @@ def create_vec_index(*args: Any, **named: Any) -> None:
     """`(dst, first_value, count)` writes first_value, first_value + 1, and so on; or with a mask and strides."""
     given = _INDEX.bind(args, named)
     dst, first = operand_of(given["dst"], "create_vec_index's dst"), given["first_value"]
-    if not hasattr(first, "__float__"):
-        raise Fault("bad-parameter", f"create_vec_index's first_value is {first!r}", "Pass a number.")
+    scalar_of("create_vec_index", first, float64)  # Refuses what is no number.
     strides = integers(**{key: value for key, value in given.items() if key.endswith("stride")})
     lanes = lanes_of("CreateVecIndex", dst, given, "repeat_time")
     issue(isa.create_vec_index, dst, first_value=first, **lanes, **strides)
