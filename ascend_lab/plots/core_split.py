@@ -14,7 +14,7 @@ _STRIP = 14
 _SMALLEST_WALKED_BLOCK = 9
 
 
-def core_split(tiling: TCubeTiling, core: int = 0, width: float = 340) -> Scene:
+def core_split(tiling: TCubeTiling, core: int = 0, width: float = 340, *, live: bool = True) -> Scene:
     """Every core's share of C, and below it the share of `core`, magnified. A share's hit id is its core."""
     if min(tiling.singleCoreM, tiling.singleCoreN, tiling.singleCoreK, tiling.baseM, tiling.baseN) < 1:
         raise InputError(
@@ -25,7 +25,8 @@ def core_split(tiling: TCubeTiling, core: int = 0, width: float = 340) -> Scene:
         raise InputError(f"The tiling has {len(every):,} shares, and a picture holds 1 to {_MOST_SHARES:,}.")
     if not 0 <= core < len(every):
         raise InputError(f"There is no core {core} in a tiling of {counted(len(every), 'share')}.")
-    return stacked(_whole(tiling, every, every[core], width), _share(tiling, every[core], width), gap=8)
+    whole = _whole(tiling, every, every[core], width, "click a core" if live else "")
+    return stacked(whole, _share(tiling, every[core], width), gap=8)
 
 
 def fitted(rows: int, cols: int, width: float, height: float) -> tuple[float, float]:
@@ -34,10 +35,10 @@ def fitted(rows: int, cols: int, width: float, height: float) -> tuple[float, fl
     return max(cols * scale, min(64, width)), max(rows * scale, min(36, height))
 
 
-def _whole(tiling: TCubeTiling, every: list[Share], chosen: Share, width: float) -> Scene:
+def _whole(tiling: TCubeTiling, every: list[Share], chosen: Share, width: float, hint: str) -> Scene:
     m, n = int(tiling.M), int(tiling.N)
     scene = Scene(width, 226, f"C, {m} × {n}, split over {counted(len(every), 'core')}")
-    heading(scene, 8, f"C over {counted(len(every), 'core')}", "click a core")
+    heading(scene, 8, f"C over {counted(len(every), 'core')}", hint)
     w, h = fitted(m, n, width - 2 * _STRIP - 12, 180)
     left, top = (width - w) / 2, 28 + _STRIP + (180 - h) / 2
     x, y = Scale(0, n, left, left + w), Scale(0, m, top, top + h)
@@ -88,12 +89,19 @@ def _share(tiling: TCubeTiling, share: Share, width: float) -> Scene:
     if min(w / across, h / down) >= _SMALLEST_WALKED_BLOCK:
         order = block_order(down, across, tiling.stepM, tiling.stepN, tiling.iterateOrder)
         _walk(scene, x, y, share, tiling, order)
-    direction = "across N" if tiling.iterateOrder else "down M"
-    caption = f"Iterate goes {direction} first" if down * across > 1 else "one Iterate computes it"
+    caption = _direction(down, across, tiling.iterateOrder)
     if short and text_width(caption + "; hatched is unused", 11) <= width:
         caption += "; hatched is unused"
     scene.text(width / 2, 164, caption, "muted", size=11, anchor="middle")
     return scene
+
+
+def _direction(down: int, across: int, iterate_order: int) -> str:
+    if down == across == 1:
+        return "one Iterate computes it"
+    if 1 in (down, across):
+        return f"Iterate goes {'across N' if down == 1 else 'down M'}"
+    return f"Iterate goes {'across N' if iterate_order else 'down M'} first"
 
 
 def _walk(

@@ -36,7 +36,7 @@ def tiling(
     rules = broken_rules(tiling, problem, chip, template)
     buffers = stacked(gauges(buffer_use(tiling, problem, chip), 380), rule_notices(rules, width=380))
     table = tiling_table(tiling, 760, broken={field for rule in rules for field in rule.fields})
-    scene = stacked(beside(core_split(tiling, core, 360), buffers), table)
+    scene = stacked(beside(core_split(tiling, core, 360, live=False), buffers), table)
     scene.title = f"a tiling of {problem.m} × {problem.n} × {problem.k} in {problem.dtype}"
     return scene
 
