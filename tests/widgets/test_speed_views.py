@@ -3,9 +3,9 @@ import random
 
 import numpy as np
 import pytest
-from ascend_lab.plots.amounts import time_text
 
 from ascend_lab import AscendLabError, plots
+from ascend_lab.plots.amounts import time_text
 from ascend_lab.tiling import Problem, estimate, plan
 from ascend_lab.widgets import HeatMapView, Slider, TilingExplorer, TilingModel, TimeView, View
 from ascend_lab.widgets.run_cost import run_cost
