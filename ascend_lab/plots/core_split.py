@@ -89,19 +89,23 @@ def _share(tiling: TCubeTiling, share: Share, width: float) -> Scene:
     if min(w / across, h / down) >= _SMALLEST_WALKED_BLOCK:
         order = block_order(down, across, tiling.stepM, tiling.stepN, tiling.iterateOrder)
         _walk(scene, x, y, share, tiling, order)
-    caption = _direction(down, across, tiling.iterateOrder)
+    caption = _direction(down, across, tiling)
     if short and text_width(caption + "; hatched is unused", 11) <= width:
         caption += "; hatched is unused"
     scene.text(width / 2, 164, caption, "muted", size=11, anchor="middle")
     return scene
 
 
-def _direction(down: int, across: int, iterate_order: int) -> str:
+def _direction(down: int, across: int, tiling: TCubeTiling) -> str:
     if down == across == 1:
         return "one Iterate computes it"
     if 1 in (down, across):
         return f"Iterate goes {'across N' if down == 1 else 'down M'}"
-    return f"Iterate goes {'across N' if iterate_order else 'down M'} first"
+    if tiling.iterateOrder:
+        way, group, side = "across N", min(tiling.stepM, down), "down"
+    else:
+        way, group, side = "down M", min(tiling.stepN, across), "across"
+    return f"Iterate: {group} {side}, then {way}" if group > 1 else f"Iterate goes {way} first"
 
 
 def _walk(

@@ -67,3 +67,18 @@ def test_wrong_subjects_get_a_sentence():
         lab.plots.tiling(TILING, PROBLEM, core=2)
     with pytest.raises(lab.AscendLabError, match="golden check"):
         lab.plots.golden(TILING)
+
+
+@pytest.mark.parametrize(
+    ("fields", "caption"),
+    [
+        ({}, "Iterate goes across N first"),
+        ({"singleCoreN": 64}, "Iterate goes down M"),
+        ({"stepM": 2}, "Iterate: 2 down, then across N"),
+        ({"stepN": 2, "iterateOrder": 0}, "Iterate: 2 across, then down M"),
+    ],
+)
+def test_the_caption_follows_the_arrows(fields, caption):
+    square = TILING.replace(M=128, N=128, singleCoreM=128, singleCoreN=128, baseM=64, baseN=64)
+    square = square.replace(stepM=1, stepN=1, iterateOrder=1)
+    assert caption in core_split(square.replace(**fields)).texts()
