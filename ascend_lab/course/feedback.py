@@ -103,7 +103,7 @@ def _record(part: str, exercise: Exercise, status: str) -> dict[str, Any]:
 
 
 def _card(body: str, status: str) -> str:
-    style = f"border-left: 4px solid {_HEADINGS[status][2]}; padding: 4px 12px; line-height: 1.6; max-width: 760px"
+    style = f"border-left: 4px solid {_HEADINGS[status][2]}; padding: 4px 12px; line-height: 1.6; max-width: 920px"
     return f'<div class="al-exercise tex2jax_ignore" style="{style}">{body}</div>'
 
 
