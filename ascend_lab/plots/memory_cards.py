@@ -157,7 +157,7 @@ def magnifier(spot: Spot, now: Contents, before: Contents, role: str, width: flo
     old, new = (value_text(contents, tile, row, col) for contents in (before, now))
     title = f"{space_text(place[1])} [{row}, {col}], byte {int(tile.byte(row, col)):,}: {new}"
     scene = Scene(width, 38 + MAGNIFIED_ROWS * _ROW_HEIGHT, title)
-    scene.text(0, 8, title + (f" (was {old})" if old != new else ""), bold=True)
+    scene.text(0, 8, title + (f" (before: {old})" if old != new else ""), bold=True)
     count = 16 if width >= 700 else 8
     top, left, cell = row // MAGNIFIED_ROWS * MAGNIFIED_ROWS, col // count * count, (width - 36) / count
     rows, cols = (

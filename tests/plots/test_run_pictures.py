@@ -19,7 +19,7 @@ def test_a_step_shows_its_line_its_buffers_and_its_numbers():
     scene = lab.plots.step(run, second_load)
     assert "asc.load_data(a2[i * 16 * k :]" in words(scene)
     assert "Writes 2,048 B of L0A in 2,048..4,095, and changes 2,048 of them." in words(scene)
-    assert f"L0A [16, 0], byte 2,048: {a[16, 0]:g} (was never written)" in scene.texts()
+    assert f"L0A [16, 0], byte 2,048: {a[16, 0]:g} (before: never written)" in scene.texts()
     assert {"32 × 64 float16, zZ", "64 × 48 float16, nZ", "32 × 48 float32, zN"} <= set(scene.texts())
     assert " ".join(f"{value:g}" for value in a[17, :16]) in words(scene)
     assert scene.figure().axes
