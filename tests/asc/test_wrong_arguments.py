@@ -49,6 +49,8 @@ def filled_queue():
         ("bad-parameter", lambda gm: asc.TQueBind(MANY, P.VECIN)),
         ("bad-parameter", lambda gm: filled_queue().alloc_tensor(H, True)),
         ("bad-parameter", lambda gm: ub(H).set_addr_with_offset(3, 0)),
+        ("bad-parameter", lambda gm: asc.adv.concat(3, ub(H), ub(H, 1), 1)),
+        ("bad-parameter", lambda gm: asc.adv.axpy(ub(H), ub(H, 1), 10**400, 8)),
         ("capacity", lambda gm: asc.array(H, 2**31)),
         ("bad-parameter", lambda gm: asc.LocalTensorAuto(H, 10**400)),
         ("bad-parameter", lambda gm: asc.create_vec_index(ub(H), 10**400, 8)),

@@ -45,7 +45,10 @@ __all__ = [
 def real_number(name: str, value: Any) -> float:
     if not hasattr(value, "__float__"):
         raise Fault("bad-parameter", f"{name} is a {type(value).__name__}", "Pass a number.")
-    return float(value)
+    try:
+        return float(value)
+    except OverflowError:
+        raise Fault("bad-parameter", f"{name} is too large for any float", "Pass one below 1.8e308.") from None
 
 
 def extent(src: LocalTensor, count: int | None, temp_buffer: LocalTensor | None) -> dict[str, Any]:

@@ -15,7 +15,7 @@ _FIRST_OF_TWO, _SECOND_OF_TWO, _FIRST_OF_FOUR = 1, 2, 3
 
 def concat(dst: LocalTensor, src: LocalTensor, tmp: LocalTensor, repeat_time: int) -> None:
     """These chips sort plain scores, so nothing moves: `dst` is pointed at `src`."""
-    operands("concat", src=src)
+    operands("concat", src=src, **({} if isinstance(dst, LocalTensor) else {"dst": dst}))
     check_range("Concat", 0, U8, repeat_time=whole_number("repeat_time", repeat_time))
     dst.set_addr_with_offset(src, 0)
 
