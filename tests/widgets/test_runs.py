@@ -31,8 +31,10 @@ def test_it_runs_on_the_learners_own_matrices():
 
 def test_work_that_is_too_large_gets_a_sentence_in_place_of_the_verdict():
     explorer = TilingExplorer(10**6, 10**6, 10**6)
-    explorer.run_bar.run_button.click()
-    assert explorer.run is None and not explorer.run_bar.run_button.disabled
+    assert explorer.run_bar.run_button.disabled
+    assert explorer.verdict.scene.title.startswith("Only the estimate serves here.")
+    explorer.run_bar.run_button.click()  # A press may be on its way when the button goes off.
+    assert explorer.run is None and explorer.run_bar.run_button.description == "Run"
     assert explorer.model.refusal in explorer.verdict.scene.title
     assert explorer.model.refusal and "It stopped on" not in explorer.model.refusal
 
