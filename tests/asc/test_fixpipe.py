@@ -292,3 +292,71 @@ def test_any_parameters_give_a_result_or_our_own_error(data):
         assert run(body, buffers, out, chip, KernelType.MIX_AIC_1_2).trace
     except lab.KernelError as error:
         assert kinds(error)
+
+
+def copy_matrices(chip, *flag, size=960):
+    """C's three strips as matrices of their own, by `data_copy`."""
+
+    def body(out):
+        asc.set_fixpipe_nz2nd_flag(*flag)
+        asc.data_copy(out, local("float", P.CO1), asc.DataCopyCO12DstParams(16, 20, 16, 32, nz2nd_en=True))
+
+    out = np.zeros(size, np.float32)
+    run(body, {"L0C": in_l0c(C)}, out, chip)
+    return out
+
+
+@pytest.mark.parametrize(("chip", "stride"), [("A2", 2), ("950", 32)])
+def test_data_copy_steps_between_matrices_in_the_chips_own_unit(chip, stride):
+    assert np.array_equal(copy_matrices(chip, 3, stride, 320), strips(C, 16, 16, 16))
+
+
+def test_the_950s_register_holds_longer_strides():
+    assert np.array_equal(copy_matrices("950", 2, 32, 70000, size=70320)[70000:], C[:, 16:32].ravel())
+    assert np.array_equal(copy_matrices("950", 1, 600, 0)[:320], C[:, :16].ravel())
+
+
+@pytest.mark.parametrize(
+    ("chip", "flag", "field"),
+    [
+        ("A2", (2, 0, 320), "src_nd_stride"),
+        ("A2", (2, 513, 320), "src_nd_stride"),
+        ("A2", (2, 2, 0), "dst_nd_stride"),
+        ("A2", (2, 2, 70000), "dst_nd_stride"),
+        ("950", (2, 32, 0), "dst_nd_stride"),
+    ],
+)
+def test_data_copy_refuses_matrix_strides_out_of_range(chip, flag, field):
+    assert f"{field} is" in str(failure(copy_matrices, chip, *flag))
+
+
+def test_matrices_that_land_on_one_another_are_reported():
+    assert kinds(failure(copy_matrices, "A2", 2, 2, 160)) == ["overlap"]
+
+
+def test_data_copy_lacks_the_950s_own_modes():
+    def body(out):
+        asc.set_fix_pipe_pre_quant_flag(quant_parameter(1))
+        asc.data_copy(out, local("float", P.CO1), asc.DataCopyCO12DstParams(16, 16, 32, 32, Q.QF322F32_PRE))
+
+    assert "does not take quant_pre" in str(failure(run, body, {"L0C": in_l0c(C)}, np.zeros_like(C), "950"))
+
+
+def test_the_950s_data_copy_splits_channels_into_l1():
+    def body(_):
+        params = asc.DataCopyCO12DstParams(8, 20, 20, 32, channel_split=True)
+        asc.data_copy(local("float", P.A1), local("float", P.CO1), params)
+
+    done = run(body, {"L0C": in_l0c(C)}, np.zeros(1), "950")
+    assert not done.findings
+
+
+def test_matrices_into_ub_need_a_stride():
+    def body(_):
+        params = V3510(16, 20, 32, 16, params=asc.Nz2NdParams(2, 32, 0))
+        asc.fixpipe(
+            local("float", P.VECIN), local("float", P.CO1), params, Config(asc.CO2Layout.ROW_MAJOR, True)
+        )
+
+    error = failure(run, body, {"L0C": in_l0c(C)}, np.zeros(1), "950", KernelType.MIX_AIC_1_2)
+    assert "dst_nd_stride is 0" in str(error)

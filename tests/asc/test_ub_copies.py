@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import ascend_lab as lab
-from ascend_lab import acl, asc
+from ascend_lab import acl, asc, hardware
 from ascend_lab.asc.basic.atomics import AtomicMode
 from ascend_lab.asc.runtime.config import KernelType
 from ascend_lab.machine.core import current_core
 from tests.asc.ub_bench import drain, errors, image, refusal, run, ub
-from tests.kernels import window
+from tests.kernels import failure, window
 
 H, F = asc.float16, asc.float32
 
@@ -133,3 +133,54 @@ def test_random_arguments_give_a_result_or_our_error():
 
     outcomes = [refusal(body, np.zeros(256, np.float16), chip=rng.choice(["A2", "950"])) for _ in range(200)]
     assert [] in outcomes and any(outcomes)
+
+
+@pytest.mark.parametrize(
+    ("name", "on_a2", "on_950"),
+    [
+        ("int8", [], []),
+        ("int64", ["unsupported"], []),
+        ("float8_e5m2", ["unsupported"], []),
+        ("int4", ["bad-parameter"], ["bad-parameter"]),
+    ],
+)
+def test_the_dtypes_of_a_slice(name, on_a2, on_950):
+    kind = hardware.dtype(name)
+    block = [asc.SliceInfo(0, kind.c0 - 1, 0, 1, kind.c0)]
+
+    def body(x):
+        asc.data_copy(ub(kind), x, block, block)
+
+    x = np.zeros(64, kind.numpy)
+    assert [refusal(body, x, chip=chip) for chip in ("A2", "950")] == [on_a2, on_950]
+
+
+def test_a_slice_ends_past_its_start():
+    row = [asc.SliceInfo(0, 7, 0, 1, 8), asc.SliceInfo(1, 1, 0, 1, 2)]
+    assert refusal(lambda x: asc.data_copy(ub(F), x, row, row, 2), np.zeros(16, "f4")) == ["bad-parameter"]
+
+
+@pytest.mark.parametrize(
+    ("to_l1", "name", "params", "message"),
+    [
+        *((to_l1, "half", asc.DataCopyParams(0, 1), "block_count is 0") for to_l1 in (True, False)),
+        *((to_l1, "half", asc.DataCopyParams(1, 0), "block_len is 0") for to_l1 in (True, False)),
+        *((to_l1, "int4", 64, "cannot move int4") for to_l1 in (True, False)),
+        (True, "half", asc.Nd2NzParams(1, 0, 16, 0, 16, 16, 1, 0), "n_value is 0"),
+        (True, "half", asc.Nd2NzParams(1, 16, 0, 0, 16, 16, 1, 0), "d_value is 0"),
+        (True, "int4", asc.Nd2NzParams(1, 16, 32, 0, 32, 16, 1, 0), "cannot move int4"),
+    ],
+)
+def test_refusals_between_ub_and_l1(to_l1, name, params, message):
+    acl.set_chip("950")
+    kind = hardware.dtype(name)
+
+    @asc.jit(kernel_type=KernelType.MIX_AIC_1_2)
+    def kernel():
+        l1 = asc.LocalTensor(kind, asc.TPosition.A1)
+        if to_l1:
+            asc.data_copy(l1, ub(kind), params)
+        else:
+            asc.data_copy_l1_to_ub(ub(kind), l1, params)
+
+    assert message in str(failure(kernel[1]))

@@ -9,8 +9,8 @@ from ...machine.core import Core, current_core
 from ...machine.evidence import Evidence
 from ...machine.findings import Fault, Note
 from ...machine.isa.bias_table import copy_bias
-from ...machine.isa.block_copy import copy_blocks
-from ...machine.isa.checks import check_feature, check_memory, check_range
+from ...machine.isa.block_copy import check_whole_bytes, copy_blocks
+from ...machine.isa.checks import U12, U16, check_feature, check_memory, check_range
 from ...machine.isa.dn2nz import dn2nz
 from ...machine.isa.fixpipe_buffer import block_bytes, copy_quant_parameters
 from ...machine.isa.nd2nz import nd2nz
@@ -89,7 +89,7 @@ def data_copy(dst: BaseTensor, src: BaseTensor, *args: Any, **named: Any) -> Non
     elif (source.memory, target.memory) == ("L1", "UB"):
         target = _vector_ub(core, target, 0)
     if isinstance(params, Nd2NzParams):
-        core.issue(nd2nz(target, source, **_fields(params)))
+        _copy_to_fractals(core, target, source, _fields(params))
     elif isinstance(params, Dn2NzParams):
         core.issue(dn2nz(core.arch, target, source, **_fields(params)))
     elif isinstance(params, Nz2NdParamsFull):
@@ -139,9 +139,23 @@ def _fields(params: Any) -> dict[str, Any]:
     return integer_fields("data_copy", params, type(params))
 
 
+def _copy_to_fractals(core: Core, target: Operand, source: Operand, fields: dict[str, Any]) -> None:
+    instruction = nd2nz(target, source, **fields)
+    if source.memory == "UB":
+        check_whole_bytes("DataCopy", source)
+        check_range("DataCopy", 1, 16384, n_value=fields["n_value"])
+        check_range("DataCopy", 1, U16, d_value=fields["d_value"])
+    core.issue(instruction)
+
+
 def _copy_blocks(core: Core, target: Operand, source: Operand, params: Any) -> None:
     if not isinstance(params, DataCopyParams):
         params = _whole_blocks(core, target, source, whole_number("data_copy's count", params))
+    elif {source.memory, target.memory} == {"L1", "UB"}:
+        # Only a count may come to nothing on these paths.
+        api, fields = "DataCopyL1ToUB" if source.memory == "L1" else "DataCopy", _fields(params)
+        check_range(api, 1, U12, block_count=fields["block_count"])
+        check_range(api, 1, U16, block_len=fields["block_len"])
     if target.memory == "BT":
         core.issue(copy_bias(core.arch, target, source, **_fields(params)))
     elif target.memory == "FB":

@@ -74,7 +74,9 @@ def set_fixpipe_nz2nd_flag(nd_num: int, src_nd_stride: int, dst_nd_stride: int) 
     api = "SetFixpipeNz2ndFlag"
     given = {"nd_num": nd_num, "src_nd_stride": src_nd_stride, "dst_nd_stride": dst_nd_stride}
     fields = {name: whole_number(name, value) for name, value in given.items()}
-    check_range(api, 0, U16, **fields)
+    widest = 2**32 - 1 if current_core().arch.has("fixpipe_3510") else U16
+    check_range(api, 0, widest, dst_nd_stride=fields["dst_nd_stride"])
+    check_range(api, 0, U16, src_nd_stride=fields["src_nd_stride"])
     check_range(api, 1, U16, nd_num=fields["nd_num"])
     _settings(api, **fields).nz2nd = fields
 

@@ -50,6 +50,8 @@ def copy_blocks(
     check_ends(api, dst, src)
     if "L1" not in path:
         check_known_dtype(arch, api, src)
+    if set(path) == {"L1", "UB"}:
+        check_whole_bytes(api, src)
     if set(path) == {"GM", "UB"}:
         role, in_gm = ("source", src) if src.memory == "GM" else ("destination", dst)
         check_aligned(api, role, in_gm, in_gm.dtype.sizeof())
@@ -84,6 +86,12 @@ def check_known_dtype(arch: Architecture, api: str, src: Operand) -> None:
     """Floats of 8 bits or fewer came with MX."""
     if src.dtype.is_float() and src.dtype.bits <= 8:
         check_feature(arch, "mx", f"{api} of {src.dtype}", "To move the bytes, declare the tensors as uint8.")
+
+
+def check_whole_bytes(api: str, src: Operand) -> None:
+    if src.dtype.bits < 8:
+        advice = "This form takes types of 8 bits or more. To move the bytes, declare the tensors as uint8."
+        raise Fault("bad-parameter", f"{api} cannot move {src.dtype} here", advice)
 
 
 def along_path(

@@ -26,8 +26,17 @@ from .checks import (
     check_range,
 )
 from .fixpipe_layouts import SPLIT_LINE, columns_of
+from .load_checks import overlap
 from .mmad import C_FRACTAL_BYTES, C_LINE_BYTES, check_unit_flag
-from .quantisation import QUANT_MODES, check_mode, check_scalar, is_per_column, saturated, scaled
+from .quantisation import (
+    QUANT_MODES,
+    SCALING_MODES,
+    check_mode,
+    check_scalar,
+    is_per_column,
+    saturated,
+    scaled,
+)
 
 __all__ = ["QUANT_MODES", "Fixpipe", "fixpipe", "fixpipe_3510"]
 
@@ -140,7 +149,8 @@ def fixpipe(
     """By FixpipeParamsV220. `table` holds a uint64 for each column, for the modes that start with V.
 
     `src_stride` counts rows and `src_nd_stride` fractals. `dst_stride` counts elements for "ROW_MAJOR", and
-    32 B for "NZ".
+    32 B for "NZ". Under the `name` "DataCopy" the matrices are described by the chip's own register, in which
+    a 950 counts `src_nd_stride` in rows.
     """
     if layout == "COLUMN_MAJOR":
         raise Fault(
@@ -153,19 +163,25 @@ def fixpipe(
     as_rows = layout == "ROW_MAJOR"
     _check_fields(n_size, m_size, src_stride, dst_stride, unit_flag)
     check_range(_API, 0, _MAX_ND_ROWS if as_rows else U16, m_size=m_size)
-    check_range(_API, 0, U16, nd_num=nd_num, dst_nd_stride=dst_nd_stride)
-    check_range(_API, 0, 512, src_nd_stride=src_nd_stride)
+    check_range(_API, 0, U16, nd_num=nd_num)
+    is_copy = name == "DataCopy"
+    if is_copy:
+        _check_copy_mode(arch, quant_pre)
+    as_3510 = is_copy and arch.has("fixpipe_3510")
+    least = int(is_copy and as_rows and nd_num > 1)
+    check_range(name, 0 if as_3510 else least, U16 if as_3510 else 512, src_nd_stride=src_nd_stride)
+    check_range(name, least, _U32 if as_3510 else U16, dst_nd_stride=dst_nd_stride)
     size = dst.dtype.sizeof()
     shape = _Shape(
         layout,
         m_size,
         n_size,
-        is_channel_split and dst.memory == "GM",
+        is_channel_split and (dst.memory == "GM" or as_3510),
         C_LINE_BYTES,
         src_stride * C_LINE_BYTES,
         dst_stride * (size if as_rows else BLOCK_BYTES),
         nd_num if as_rows else 1,
-        src_nd_stride * C_FRACTAL_BYTES,
+        src_nd_stride * (C_LINE_BYTES if as_3510 else C_FRACTAL_BYTES),
         dst_nd_stride * size,
     )
     conversion = _Conversion(quant_pre, deq_scalar, table, relu_en, saturate, atomic)
@@ -231,6 +247,7 @@ def fixpipe_3510(
     if dst.memory == "UB":
         check_range(_API, 0, _SPLIT_N, dual_dst_ctrl=dual_dst_ctrl)
         check_range(_API, 0, 1, sub_block_id=sub_block_id)
+        check_range(_API, int(layout == "ROW_MAJOR" and nd_num > 1), _U32, dst_nd_stride=dst_nd_stride)
         ubs = [dst._replace(space=f"AIV{i}.UB") for i in range(2)]
         ends = [(ubs[sub_block_id], src)]
         if dual_dst_ctrl:
@@ -314,6 +331,9 @@ def _build(
     cycles = fixpipe_cycles(arch, elements, elements * size)
     if tables and tables[0].space == "L1":
         cycles += move_cycles(arch, "l1_to_table", shape.n * word)
+    clashes = _overlap(shape, size)
+    if writes and shape.matrices > 1 and not clashes:
+        clashes = tuple(overlap(name, writes[0], "Set the matrices further apart in the destination."))
     return Fixpipe(
         name=name,
         pipe=Pipe.FIX,
@@ -322,7 +342,7 @@ def _build(
         writes=writes,
         cycles=cycles,
         atomic=atomic,
-        notes=notes + _overlap(shape, size),
+        notes=notes + clashes,
         copies=copies,
         src_dtype=src.dtype,
         dst_dtype=dst.dtype,
@@ -359,6 +379,16 @@ def _check_fields(n_size: int, m_size: int, src_stride: int, dst_stride: int, un
     check_range(_API, 0, U16, m_size=m_size, src_stride=src_stride)
     check_range(_API, 1, _U32, dst_stride=dst_stride)
     check_unit_flag(_API, unit_flag)
+
+
+def _check_copy_mode(arch: Architecture, quant_pre: str) -> None:
+    mode = SCALING_MODES.get(quant_pre.removeprefix("V"))
+    if mode and mode.feature and arch.has(mode.feature):
+        raise Fault(
+            "bad-parameter",
+            f"DataCopy out of L0C does not take quant_pre={quant_pre}",
+            "It knows only the modes that every chip has. Use fixpipe with FixpipeParamsArch3510.",
+        )
 
 
 def _check_places(arch: Architecture, dst: Operand, src: Operand, shape: _Shape) -> None:

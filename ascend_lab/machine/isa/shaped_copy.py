@@ -9,7 +9,7 @@ from ...hardware.units import BLOCK_BYTES, FRACTAL_LINES
 from ..findings import Fault
 from ..instruction import Move, builder
 from ..regions import Operand, Region
-from .block_copy import along_path, check_ends
+from .block_copy import along_path, check_ends, check_known_dtype, check_whole_bytes
 from .checks import U12, U16, check_aligned, check_feature, check_memory, check_multiple, check_range
 from .load_checks import overlap
 
@@ -39,6 +39,11 @@ def copy_slices(
     check_memory(_API, "source", src, "GM", "UB")
     check_memory(_API, "destination", dst, "UB" if src.memory == "GM" else "GM")
     check_ends(_API, dst, src)
+    check_whole_bytes(_API, src)
+    check_known_dtype(arch, _API, src)
+    if src.dtype.bits == 64:
+        instead = "See the tensors as int32, twice as long in the first dimension."
+        check_feature(arch, "register_vector", f"A slice copy of {src.dtype}", instead)
     target, source = _sliced(dst, dst_slices), _sliced(src, src_slices)
     if (target.item, target.nbytes) != (source.item, source.nbytes):
         raise Fault(
@@ -61,6 +66,12 @@ def _sliced(operand: Operand, slices: tuple[Slice, ...]) -> Region:
         check_range(_API, 0, (1 << 32) - 1, **piece._asdict())
         check_range(_API, 1, 1 if axes else U16, burst_len=piece.burst_len)
         check_range(_API, piece.start_index, piece.shape_value, end_index=piece.end_index)
+        if piece.end_index == piece.start_index:
+            raise Fault(
+                "bad-parameter",
+                f"{_API}'s slice starts and ends at {piece.start_index}",
+                "end_index must lie past start_index. For one index, offset the tensor and leave that dimension out.",
+            )
         length = 1 if axes else piece.burst_len * BLOCK_BYTES // step
         count, rest = divmod(piece.end_index - piece.start_index + 1 + piece.stride, length + piece.stride)
         if rest:
