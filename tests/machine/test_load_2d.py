@@ -151,6 +151,19 @@ def test_mx_scales_land_at_a_sixteenth_of_the_address(kind, flip):
     bench.holds("MXB", scales[1:, 1:].ravel(), 64)
 
 
+@pytest.mark.parametrize("steps", [(0, 1), (1, 0)])
+def test_an_mx_load_of_no_scales_still_moves_the_data(steps):
+    data = raw(pack(random_matrix("float8_e5m2", 16, 64), "zN"))
+
+    def body(b):
+        source, mx = b.tensor("B1", 0, "float8_e8m0"), asc.LoadData2DMxParams(0, 0, *steps, 1, 1)
+        asc.load_data(b.l0b, b.l1, source, asc.LoadData2DParamsV2(0, 0, 1, 2, 1, 1), mx)
+
+    bench = Bench("950", "float8_e5m2", data, body)
+    bench.holds("L0B", data)
+    assert [region.space for region in bench.load.writes] == ["L0B"]
+
+
 def test_the_sparse_index_lands_at_a_quarter_of_the_address():
     def body(b):
         index = b.tensor("B1", 8192, "uint8")

@@ -111,6 +111,18 @@ def test_a_block_of_a_plain_matrix_is_one_strided_move(chip, flip):
     assert isinstance(bench.load, Move)
 
 
+def test_only_a2_starts_inside_a_fractal():
+    matrix = random_matrix("float16", 48, 32)
+    content, params = raw(pack(matrix, "zN")), matrix_params(matrix, 16, 32, m_start_pt=5)
+
+    def body(b):
+        asc.load_data(b.l0a, b.l1, params)
+
+    Bench("A2", "float16", content, body).holds("L0A", raw(pack(matrix[5:21], "zZ")))
+    with pytest.raises(AscendLabError, match="m_start_pt is 5"):
+        Bench("950", "float16", content, body)
+
+
 def test_marks_follow_their_pixel_and_padding_is_clean():
     image = random_matrix("float16", 4, 4, 16)
     params = asc.LoadData3DParamsV2([1] * 4, 4, 4, 16, 144, 16, filter_w=3, filter_h=3, pad_value=2)
