@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import warnings
 
 import numpy as np
 import pytest
@@ -178,6 +179,85 @@ def test_a_bad_offset_is_found(offset, kind):
     )
 
 
+def test_the_base_and_the_offsets_are_each_aligned():
+    for offset in (0, 2):
+        arrays = full(8), full(8), np.full(8, offset, U32)
+        assert findings_of(lambda d, s, o: asc.gather(d, s, o, 2, 8), *arrays) == ["misaligned"]
+
+
+@pytest.mark.parametrize(
+    ("call", "dtype", "chip", "reach", "is_limited"),
+    [
+        (asc.gather, np.uint8, "950", 2**16, True),
+        (asc.gather, F16, "950", 2**17, True),
+        (asc.scatter, np.uint8, "950", 2**16, True),
+        (asc.scatter, F16, "950", 2**17, True),
+        (asc.gather, F32, "950", 2**17, False),
+        (asc.gather, F16, "A2", 2**17, False),
+    ],
+)
+def test_a_950_limits_the_offsets_of_narrow_elements(call, dtype, chip, reach, is_limited):
+    size = np.dtype(dtype).itemsize
+
+    def found(offset, base):
+        def body(near, offsets):
+            wide = ub(near.dtype, 2, (reach + 64) // size)
+            asc.data_copy(wide[(reach - 32) // size :], near, 64 // size)
+            drain()
+            call(*((near, wide) if call is asc.gather else (wide, near)), offsets, base, 1)
+
+        return findings_of(body, full(64, dtype), np.full(8, offset, U32), chip=chip)
+
+    assert found(reach - size, 0) == found(reach - size, size) == []
+    assert found(reach, 0) == (["bad-parameter"] if is_limited else [])
+
+
+@pytest.mark.parametrize(
+    ("call", "stride", "kinds"),
+    [(asc.gather, 256, []), (asc.scatter, 255, []), (asc.scatter, 256, ["bad-parameter"])],
+)
+def test_only_scatter_has_an_8_bit_repeat_stride(call, stride, kinds):
+    arrays = full(8), full(8), np.arange(0, 32, 4, U32)
+    assert findings_of(lambda d, s, o: call(d, s, o, 0, 8, 1, stride), *arrays, chip="950") == kinds
+
+
+def test_only_the_short_form_of_a_merge_takes_no_repeats():
+    def found(*params):
+        def body(dst, one, two):
+            asc.mrg_sort(dst, asc.MrgSortSrcList(dst.dtype, one, two), *params)
+
+        return findings_of(body, full(16), full(8), full(8))
+
+    assert found(asc.MrgSort4Info([4, 4, 0, 0], False, 3, 0)) == []
+    assert found([4, 4, 0, 0], [0] * 4, 3, 0) == ["bad-parameter"]
+
+
+@pytest.mark.parametrize("chip", ["A2", "950"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda d, s, o: asc.gather(d, s, o, 0, 0),
+        lambda d, s, o: asc.gatherb(ub(asc.uint32, 4, 8), o, o, 0, asc.GatherRepeatParams()),
+        lambda d, s, o: asc.sort32(d, s, o, 0),
+        lambda d, s, o: asc.mrg_sort(
+            d, asc.MrgSortSrcList(d.dtype, s, s), asc.MrgSort4Info([4, 4, 0, 0], False, 3, 0)
+        ),
+    ],
+)
+def test_a_950_warns_of_a_call_with_no_work(call, chip):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        out, *_ = on_ub(call, full(8), whole(8), np.zeros(8, U32), chip=chip)
+    assert (out == 77).all()
+    assert any("count of 0" in str(warning.message) for warning in caught) == (chip == "950")
+
+
+@pytest.mark.parametrize(("dtype", "start", "count"), [(F32, 0, 0), (F32, 1, 1), (F16, 0, 1)])
+def test_the_work_tensor_of_a_sort_is_aligned_and_of_its_dtype(dtype, start, count):
+    arrays = full(64), whole(32), np.arange(32, dtype=U32), full(128, dtype)
+    assert len(findings_of(lambda d, s, i, t: asc.sort(d, s, i, t[start:], 1), *arrays)) == count
+
+
 def test_gather_touches_only_what_it_takes():
     def body(dst, src, offsets):
         sparse = asc.LocalTensor(asc.float32, asc.TPosition.VECCALC, 5 * SLOT)
@@ -286,6 +366,7 @@ def random_calls(pick):
     ]
 
 
+@pytest.mark.filterwarnings("ignore:.*a repeat count of 0")
 def test_random_parameters_give_a_result_or_a_clear_error():
     pick, finished = random.Random(1).choice, []
 

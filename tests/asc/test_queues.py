@@ -120,6 +120,73 @@ def test_mistakes_with_a_queue(kind, mistake):
     assert (kind, "error") in launch(body)[0]
 
 
+def test_an_in_place_queue_fills_the_tensor_that_it_is_given():
+    def body(x, z, pipe):
+        made, tile = asc.TQueBind(TPosition.VECIN, TPosition.VECOUT, 0), asc.LocalTensor(F32)
+        pipe.init_buffer(made, 1, 4 * N)
+        made.alloc_tensor(tile)
+        asc.data_copy(tile, x, N)
+        made.enque(tile)
+        made.deque(tile)
+        asc.data_copy(z, tile, N)
+        made.free_tensor(tile)
+
+    found, x, z = launch(body)
+    assert not found
+    assert np.array_equal(z[:N], x[:N])
+
+
+@pytest.mark.parametrize(
+    ("depth", "call"),
+    [
+        (0, lambda q: q.alloc_tensor(F32)),
+        (0, lambda q: q.deque(F32)),
+        (0, lambda q: q.deque(asc.LocalTensor(F32), TPosition.GM, TPosition.VECIN)),
+        (0, lambda q: q.free_all_event()),
+        (0, lambda q: q.get_tensor_count_in_que()),
+        (0, lambda q: q.has_tensor_in_que()),
+        (0, lambda q: q.has_idle_buffer()),
+        (0, lambda q: q.vacant_in_que()),
+        (1, lambda q: q.alloc_tensor(asc.LocalTensor(F32))),
+        (1, lambda q: q.deque(tensor=asc.LocalTensor(F32))),
+    ],
+)
+def test_a_call_must_suit_the_depth(depth, call):
+    assert launch(lambda x, z, pipe: call(queue(pipe, depth=depth)))[0] == {("bad-parameter", "error")}
+
+
+@pytest.mark.parametrize(("size", "is_refused"), [(0, True), (1, False), (16, False), (17, True)])
+def test_a_pool_has_up_to_16_buffers(size, is_refused):
+    found = launch(lambda x, z, pipe: asc.TBufPool(TPosition.VECIN, size))[0]
+    assert found == ({("bad-parameter", "error")} if is_refused else set())
+
+
+@pytest.mark.parametrize(
+    ("size", "shares", "fits"), [(3, False, True), (4, False, False), (4, True, True), (5, True, False)]
+)
+def test_an_inner_pool_has_no_more_buffers_than_the_outer_one(size, shares, fits):
+    def body(x, z, pipe):
+        outer, sibling, inner = (asc.TBufPool(TPosition.VECIN, n) for n in (4, 1, size))
+        pipe.init_buf_pool(outer, 1024)
+        outer.init_buffer(asc.TBuf(), 32)
+        if shares:
+            outer.init_buf_pool(sibling, 256)
+        outer.init_buf_pool(inner, 256, sibling if shares else None)
+
+    assert launch(body)[0] == (set() if fits else {("capacity", "error")})
+
+
+@pytest.mark.parametrize(("length", "found"), [(256, set()), (288, {("capacity", "error")})])
+def test_a_sharing_pool_is_as_long_as_the_pool_that_it_shares(length, found):
+    def body(x, z, pipe):
+        first, second = asc.TBufPool(TPosition.VECIN), asc.TBufPool(TPosition.VECIN)
+        pipe.init_buf_pool(first, 256)
+        pipe.init_buf_pool(second, 32, first)
+        second.init_buffer(asc.TBuf(), length)
+
+    assert launch(body)[0] == found
+
+
 def test_pools_share_bytes_and_lengths_round_up():
     addresses = []
 

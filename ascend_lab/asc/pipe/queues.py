@@ -84,6 +84,7 @@ class TQueBind:
         Given a tensor in place of a dtype, it points that tensor at the buffer.
         """
         site, buffers = kernel_site(), self._initialised()
+        self._check_form("alloc_tensor", dtype, tensor)
         turn = buffers[self._cursor :] + buffers[: self._cursor]
         buffer = next((candidate for candidate in turn if candidate.state is State.FREE), None)
         if buffer is None:
@@ -118,7 +119,7 @@ class TQueBind:
             if buffer.state is State.QUEUED:
                 return False
             buffer.wait(site)
-        if not self.vacant_in_que():
+        if self.depth and not self.vacant_in_que():
             raise Fault(
                 "capacity",
                 f"enque on a full queue of depth {self.depth}",
@@ -141,6 +142,9 @@ class TQueBind:
         """Take the oldest tensor out. The pipe that uses it waits for the flag of its `enque`."""
         site = kernel_site()
         self._initialised()
+        self._check_form("deque", dtype, tensor)
+        if src_user_pos is not None and dst_user_pos is not None:
+            self._check_has_depth("deque with positions")
         if not self._waiting:
             raise Fault(
                 "buffer-misuse",
@@ -192,6 +196,7 @@ class TQueBind:
 
     def free_all_event(self) -> None:
         """Wait for the flags of all freed buffers, so that other queues can have their event ids."""
+        self._check_has_depth("free_all_event")
         for buffer in self._buffers:
             if buffer.state is State.FREE:
                 buffer.wait(kernel_site())
@@ -204,16 +209,38 @@ class TQueBind:
                 )
 
     def get_tensor_count_in_que(self) -> int:
+        self._check_has_depth("get_tensor_count_in_que")
         return Int(len(self._waiting))
 
     def has_tensor_in_que(self) -> bool:
+        self._check_has_depth("has_tensor_in_que")
         return bool(self._waiting)
 
     def has_idle_buffer(self) -> bool:
+        self._check_has_depth("has_idle_buffer")
         return any(buffer.state is State.FREE for buffer in self._buffers)
 
     def vacant_in_que(self) -> bool:
-        return not self.depth or len(self._waiting) < self.depth
+        self._check_has_depth("vacant_in_que")
+        return len(self._waiting) < self.depth
+
+    def _check_has_depth(self, call: str) -> None:
+        if not self.depth:
+            raise Fault(
+                "bad-parameter",
+                f"{call} is called on a {type(self).__name__} of depth 0",
+                "Depth 0 is the in-place form, which keeps no list of its tensors. Use a queue of depth 1.",
+            )
+
+    def _check_form(self, call: str, dtype: Any, tensor: LocalTensor | None) -> None:
+        if tensor is None and not isinstance(dtype, LocalTensor):
+            self._check_has_depth(f"{call}(dtype)")
+        elif self.depth:
+            raise Fault(
+                "bad-parameter",
+                f"{call} is given a tensor to fill, on a queue of depth {self.depth}",
+                "That is the in-place form, which compiles only at depth 0. Pass a dtype, or make the depth 0.",
+            )
 
     def _adopt(self, buffers: list[Buffer]) -> None:
         self._buffers = buffers

@@ -15,6 +15,7 @@ from .events import EventIds, route_of
 from .queues import TBuf, TQueBind
 
 MAX_BUFFERS = 64
+MAX_POOL_BUFFERS = 16
 
 
 class _Keeper:
@@ -61,18 +62,19 @@ class _Keeper:
         return True
 
     def init_buf_pool(self, buf_pool: "TBufPool", len: int = 0, share_buf: "TBufPool | None" = None) -> bool:
-        """Give a pool `len` bytes of its own, or the same bytes as the pool `share_buf`."""
+        """Give a pool `len` bytes of its own, or all the bytes of the pool `share_buf`."""
         if not isinstance(buf_pool, TBufPool) or not isinstance(share_buf, TBufPool | None):
             raise Fault(
                 "bad-parameter", "init_buf_pool is not given a TBufPool", "For a queue, use init_buffer."
             )
         size = whole_blocks(len)
+        self._check_pool(buf_pool, is_shared=share_buf is not None)
         if share_buf is None:
             start = self._take(buf_pool._memory, size)
         else:
             shared = share_buf._span_in(buf_pool._memory)
             check_room("the shared pool", shared.stop - shared.start, 0, size)
-            start = shared.start
+            start, size = shared.start, shared.stop - shared.start
         buf_pool._span, buf_pool._used = range(start, start + size), 0
         self._pools.append(buf_pool)
         return True
@@ -88,6 +90,9 @@ class _Keeper:
                 f"this {type(self).__name__} has records for {self._max_buffers} buffers, and this makes {total}",
                 "num counts buffers and comes before the length. Use fewer, or reset() between two phases.",
             )
+
+    def _check_pool(self, pool: "TBufPool", *, is_shared: bool) -> None:
+        """Only a pool limits the buffers of the pools inside it."""
 
     def _take(self, memory: str, size: int) -> int:
         raise NotImplementedError
@@ -177,6 +182,12 @@ class TBufPool(_Keeper):
 
     def __init__(self, pos: TPosition, buf_id_size: int = 4) -> None:
         super().__init__(whole_number("buf_id_size", buf_id_size))
+        if not 1 <= self._max_buffers <= MAX_POOL_BUFFERS:
+            raise Fault(
+                "bad-parameter",
+                f"buf_id_size is {buf_id_size}, outside its range of 1 to {MAX_POOL_BUFFERS}",
+                "It counts the pool's buffers, not bytes. For more buffers, use a second pool.",
+            )
         self._memory = memory_at(pos)
         if self._memory not in ("UB", "L1"):
             raise Fault(
@@ -189,6 +200,15 @@ class TBufPool(_Keeper):
         """Take back its buffers. The pool keeps its memory."""
         self._take_back(kernel_site(), "its pool is reset")
         self._used = 0
+
+    def _check_pool(self, pool: "TBufPool", *, is_shared: bool) -> None:
+        room = self._max_buffers - (0 if is_shared else len(self._buffers))
+        if pool._max_buffers > room:
+            raise Fault(
+                "capacity",
+                f"a pool for {pool._max_buffers} buffers is cut from a pool that has records for {room}",
+                "Lower the inner pool's buf_id_size, or raise the outer one's.",
+            )
 
     def _span_in(self, memory: str) -> range:
         if self._span is None:

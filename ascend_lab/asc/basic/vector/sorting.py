@@ -6,7 +6,9 @@ from typing import Any
 
 from ....hardware import DType
 from ....machine.core import current_core
+from ....machine.isa.checks import U8, check_range, check_same_dtype
 from ....machine.isa.vector import sorting as isa
+from ....machine.isa.vector.indexed import check_tensors
 from ....tiling import Int
 from ...enums import PipeID
 from ...overloads import Overloads
@@ -59,7 +61,8 @@ def mrg_sort(*args: Any, **named: Any) -> None:
         lengths, stops, valid_bit, repeats = vars(given["params"]).values()
     else:
         lengths, stops = given["element_count_list"], given.get("is_exhausted_suspension", False)
-        valid_bit, repeats = given["valid_bit"], given["repeat_time"]
+        valid_bit, repeats = given["valid_bit"], whole_number("repeat_time", given["repeat_time"])
+        check_range("MrgSort", 1, U8, repeat_time=repeats)
     queues = [queue for queue in list(vars(given["sort_list"]).values())[1:] if queue is not None]
     built = issue_with_peek(
         "MrgSort",
@@ -88,7 +91,10 @@ def sort(
     is_full_sort: bool = False,
 ) -> None:
     """`sort32`, and for a full sort, merges of its runs. Those go back and forth between `dst` and `tmp`."""
-    kind = operands("sort", dst=dst, tmp=tmp)[0].dtype
+    result, work = operands("sort", dst=dst, tmp=tmp)
+    check_tensors("Sort", tmp=work)
+    check_same_dtype("Sort", result, work)
+    kind = result.dtype
     total, record = _RUN * whole_number("repeat_time", repeat_time), _RECORD_BYTES // kind.sizeof()
     widths = [
         _RUN * _QUEUES**level for level in range(_QUEUES) if is_full_sort and _RUN * _QUEUES**level < total

@@ -27,6 +27,7 @@ from .indexed import (
     check_tensors,
     dense,
     flags_of,
+    idle_notes,
     indexed,
     strided,
 )
@@ -34,6 +35,8 @@ from .indexed import (
 Peek = Callable[[Elements], np.ndarray]
 
 _MOVABLE = (*B16_B32, "bfloat16")
+# The newer vector unit indexes 1 B and 2 B elements with 16 bits, which reach this many bytes.
+_NARROW_REACH = {1: 2**16, 2: 2**17}
 # The period and the phase of GatherMask's built-in patterns.
 _PATTERNS = {1: (2, 0), 2: (2, 1), 3: (4, 0), 4: (4, 1), 5: (4, 2), 6: (4, 3), 7: (1, 0)}
 
@@ -45,18 +48,27 @@ def _addressed(
     check_tensors(api, offsets=table.tensor)
     check_dtype(api, "offset tensor", table.tensor.dtype, ["uint32"])
     check_range(api, 0, 2**32 - 1, base=base)
-    offsets = np.where(table.live, peek(table).astype(np.int64) + base, 0)
+    own = np.where(table.live, peek(table).astype(np.int64), 0)
+    offsets = own + base * table.live
     if (beyond := offsets[tensor.address + offsets + unit > arch.memory["UB"]]).size:
         raise Fault(
             "out-of-bounds",
             f"{api} has an offset of {beyond[0]:,} B, which lies outside UB",
             "The core stops with an address error. Check that every offset was written, and counts bytes.",
         )
-    if (crooked := offsets[offsets % unit != 0]).size:
+    for role, values in (("an offset", own), ("a base", np.array([base]))):
+        if (crooked := values[values % unit != 0]).size:
+            raise Fault(
+                "misaligned",
+                f"{api} has {role} of {crooked[0]} B, not a multiple of {unit}",
+                f"Offsets and the base count bytes, not elements. Multiply each index by {unit}.",
+            )
+    reach = _NARROW_REACH.get(unit) if arch.has(NEWER) else None
+    if reach and (far := own[own >= reach]).size:
         raise Fault(
-            "misaligned",
-            f"{api} has an offset of {crooked[0]} B, not a multiple of {unit}",
-            f"Offsets and the base count bytes, not elements. Multiply each index by {unit}.",
+            "bad-parameter",
+            f"{api} has an offset of {far[0]:,} B, but for {tensor.dtype} this chip takes at most {reach - 1:,}",
+            "A card would use another element. Move the common part of the offsets into the base.",
         )
     size = tensor.dtype.sizeof()
     index = offsets[..., None] // size + np.arange(unit // size)
@@ -74,6 +86,7 @@ def _moved(api: str, arch: Architecture, target: Elements, source: Elements, tab
         lambda values, _: [values],
         lambda marks, offset_marks: [np.maximum(marks, offset_marks.repeat(spread, axis=1))],
         apart=True,
+        notes=idle_notes(api, arch, table.index.size),
     )
 
 
@@ -95,7 +108,7 @@ def gather_or_scatter(
         check_feature(arch, NEWER, api, "Invert the offsets and use gather here.")
     check_tensors(api, destination=dst, source=src)
     check_kinds(api, arch, (dst, src), _MOVABLE, B8 + B64 if counted else B64)
-    check_range(api, 0, U16, rep_stride=rep_stride)
+    check_range(api, 0, U16 if api == "Gather" else U8, rep_stride=rep_stride)
     live = flags_of(api, arch, dst.dtype, lanes)
     table = Elements(offsets, np.arange(live.size).reshape(live.shape), live)
     scattered, regular = (src, dst) if api == "Gather" else (dst, src)

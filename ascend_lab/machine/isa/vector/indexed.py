@@ -183,6 +183,14 @@ def overlap(api: str, role: str, these: Sequence[Region], other: str, those: Seq
     return []
 
 
+def idle_notes(api: str, arch: Architecture, amount: int) -> list[Note]:
+    """Only the older vector unit promises that a call with no elements does nothing."""
+    if amount or not arch.has(NEWER):
+        return []
+    advice = "We write nothing, but this chip does not promise that. Skip the call when there is no work."
+    return [Note("bad-parameter", f"{api} is given a count or a repeat count of 0", advice, "warning")]
+
+
 def check_tensors(api: str, alignment: int = BLOCK_BYTES, **tensors: Operand | None) -> None:
     for role, tensor in tensors.items():
         if tensor is not None:

@@ -11,7 +11,7 @@ from ...instruction import builder
 from ...regions import Operand
 from ..checks import U8, U12, check_dtype, check_range
 from .gathers import Peek
-from .indexed import FLOATS, Elements, Indexed, check_kinds, check_tensors, dense, indexed
+from .indexed import FLOATS, Elements, Indexed, check_kinds, check_tensors, dense, idle_notes, indexed
 
 RECORD_BYTES = 8
 GROUP = 32
@@ -46,6 +46,7 @@ def sort32(
         # An undefined score may land anywhere in its group; an undefined index only spoils its own record.
         lambda marks, _: [marks.max(axis=1, keepdims=True)],
         passes=2,
+        notes=idle_notes(api, arch, repeat_time),
     )
 
 
@@ -94,7 +95,8 @@ def mrg_sort(
         return [merged]
 
     inputs = [Elements(_records(q), steps + np.arange((origin[:1] == n).sum())) for n, q in enumerate(queues)]
-    return indexed(api, arch, [dense(_records(dst), *origin.shape)], inputs, compute, apart=True, passes=2)
+    target, notes = dense(_records(dst), *origin.shape), idle_notes(api, arch, repeat_times)
+    return indexed(api, arch, [target], inputs, compute, apart=True, passes=2, notes=notes)
 
 
 def _merge(queues: list[list[float]], stops: bool) -> list[int]:
