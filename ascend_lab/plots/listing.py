@@ -1,11 +1,13 @@
 """An instruction in words: its pipe and parameters, its line of source, and its neighbours."""
 
+from collections import Counter
 from collections.abc import Sequence
 from textwrap import dedent
 
 from ..machine import Event
+from ..machine.instruction import Channel
 from ..machine.sites import AROUND
-from .lettering import text_width
+from .lettering import counted, text_width
 from .memory_cards import clipped
 from .scene import Scene
 
@@ -19,7 +21,16 @@ def pipe_tag(scene: Scene, x: float, y: float, event: Event) -> None:
 
 
 def parameters(event: Event) -> str:
-    return repr(event.instruction).removeprefix(event.name)[1:-1]
+    instruction = event.instruction
+    if instruction.params.keys() & {"channels", "posts", "takes"}:
+        return "; ".join([*_signals(instruction.posts, "to"), *_signals(instruction.takes, "from")])
+    return repr(instruction).removeprefix(event.name)[1:-1]
+
+
+def _signals(channels: Sequence[Channel], direction: str) -> list[str]:
+    """Signals between cores in words, one phrase for each flag."""
+    counts = Counter((channel.name, channel.id) for channel in channels)
+    return [f"{name}, id {flag}, {direction} {counted(n, 'core')}" for (name, flag), n in counts.items()]
 
 
 def call(event: Event, detail: str, width: float) -> Scene:
@@ -54,7 +65,8 @@ def neighbours(events: Sequence[Event], position: int, width: float) -> Scene:
     scene = Scene(width, _HEIGHT)
     for index in range(max(position - AROUND, 0), min(position + AROUND + 1, len(events))):
         event, y = events[index], 3 + (index - position + AROUND) * _LINE
-        tip = f"{event!r}\nIt is step {event.step:,} in the order in which the instructions ran."
+        tip = f"{event.name}({parameters(event)}) at line {event.line} on {event.core}"
+        tip += f"\nIt is step {event.step:,} in the order in which the instructions ran."
         scene.rect(
             0, y, width, _LINE, "accent/15" if index == position else None, tip=tip, hit=f"step:{event.step}"
         )

@@ -13,6 +13,7 @@ from ..machine.regions import Region, is_gm, space_text
 from ..machine.replay import Place, size_of
 from ..machine.tiles import Shapes, Tile
 from . import listing
+from .lettering import wrap
 from .memory_cards import UNDEFINED_ROLE, Card, Spot, clipped, magnifier
 from .parts import legend, notice
 from .recording import Recording
@@ -22,6 +23,7 @@ _COLUMNS = {"L1": 1, "L0A": 2, "L0B": 2, "MXA": 2, "MXB": 2, "L0C": 3, "BT": 3, 
 _MOST_TILES = {"L1": 2, "UB": 4}
 _CARD_HEIGHT, _MAP_HEIGHT, _GAP = 132, 80, 16
 _STRIP_BINS = 64
+_SUBTITLE_SIZE, _SUBTITLE_LINE = 10.5, 13
 
 
 class Drawn(NamedTuple):
@@ -69,18 +71,21 @@ def draw_step(
     strips: dict[int, tuple[float, float]] = {}
     for first in range(0, len(columns), across):
         band = columns[first : first + across]
+        lines = max(len(_subtitle(tile, pitch - _GAP)) for column in band for _, tile in column)
+        extra = (lines - 1) * _SUBTITLE_LINE
         for i, column in enumerate(band):
             for j, (place, tile) in enumerate(column):
-                x, y = i * pitch, top + j * _CARD_HEIGHT
-                card = Card.fitted(place, tile, x + 1, y + 31, pitch - _GAP - 2, _MAP_HEIGHT)
-                _draw_card(scene, recording, event, card, pitch - _GAP, len(cards))
+                x, y = i * pitch, top + j * (_CARD_HEIGHT + extra)
+                card = Card.fitted(place, tile, x + 1, y + 31 + extra, pitch - _GAP - 2, _MAP_HEIGHT)
+                _draw_heading(scene, recording, event, card, pitch - _GAP, y)
+                _draw_card(scene, recording, event, card, len(cards))
                 if not is_gm(place[1]):
                     strips[len(cards)] = (
                         x,
                         _draw_strip(scene, recording, event, card, pitch - _GAP, len(cards)),
                     )
                 cards.append(card)
-        top += max(map(len, band)) * _CARD_HEIGHT
+        top += max(map(len, band)) * (_CARD_HEIGHT + extra)
 
     spot = pointed or pinned or _first_touched(recording, event, cards)
     if spot is not None:
@@ -167,8 +172,16 @@ def _columns(recording: Recording, event: Event, pinned: Spot | None) -> list[li
     return [cards[i : i + tall] for _, cards in sorted(stages.items()) for i in range(0, len(cards), tall)]
 
 
-def _draw_card(
-    scene: Scene, recording: Recording, event: Event, card: Card, width: float, index: int
+def _subtitle(tile: Tile, width: float) -> list[str]:
+    """On one line if it fits, or else with the layout on a line of its own."""
+    lines = wrap(str(tile), width + 12, _SUBTITLE_SIZE)
+    if len(lines) == 1:
+        return lines
+    return wrap(",\n".join(str(tile).rsplit(", ", 1)), width + 12, _SUBTITLE_SIZE)
+
+
+def _draw_heading(
+    scene: Scene, recording: Recording, event: Event, card: Card, width: float, top: float
 ) -> None:
     place, tile = card.place, card.tile
     role = recording.atlas.role(place, tile)
@@ -177,9 +190,15 @@ def _draw_card(
         title += f"{f' ({role})' * (role is not None and place[1] in _MOST_TILES)} at byte {tile.address:,}"
     if place[0] not in (None, event.core):
         title = f"{place[0]}: {title}"
-    scene.text(card.x - 1, card.y - 24, clipped(title, width + 8, 11.5, bold=True), size=11.5, bold=True)
-    scene.text(card.x - 1, card.y - 10, clipped(str(tile), width + 12, 10.5), "muted", size=10.5)
-    scene.rect(card.x, card.y - 31, width, 28, tip=f"{title}\n{tile}")
+    scene.text(card.x - 1, top + 7, clipped(title, width + 8, 11.5, bold=True), size=11.5, bold=True)
+    for i, line in enumerate(_subtitle(tile, width)):
+        scene.text(card.x - 1, top + 21 + i * _SUBTITLE_LINE, line, "muted", size=_SUBTITLE_SIZE)
+    scene.rect(card.x, top, width, card.y - top - 3, tip=f"{title}\n{tile}")
+
+
+def _draw_card(scene: Scene, recording: Recording, event: Event, card: Card, index: int) -> None:
+    place, tile = card.place, card.tile
+    role = recording.atlas.role(place, tile)
     card.paint(scene, recording.replay[place], role or "accent", f"card:{index}")
     for regions, reads in ((event.instruction.writes, False), (event.instruction.reads, True)):
         if here := _on(recording, event, place, regions):

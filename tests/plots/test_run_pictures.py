@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import ascend_lab as lab
+from ascend_lab import asc
+from ascend_lab.asc.runtime.config import KernelType
 from ascend_lab.errors import InputError
 from ascend_lab.plots.recording import Recording
 from ascend_lab.plots.stepper import draw_step
@@ -85,3 +87,28 @@ def test_bad_input_is_explained():
         lab.plots.follow(run, "a", 0, way=2)
     with pytest.raises(InputError, match="needs a run"):
         lab.plots.step(run.trace)
+
+
+@asc.jit(kernel_type=KernelType.MIX_AIC_1_2)
+def hand_over():
+    asc.cross_core_set_flag(3, 2, asc.PipeID.PIPE_FIX)
+    if asc.ascend_is_aiv():
+        asc.cross_core_wait_flag(3, 2)
+
+
+def test_signals_between_cores_are_put_in_words():
+    run = hand_over[1]()
+    shown = " ".join(words(lab.plots.step(run, event)) for event in run.trace)
+    assert "Channel(" not in shown
+    assert "cross-core flag (mode 2), id 3, to 2 cores" in shown
+    assert "cross-core flag (mode 2), id 3, from 1 core" in shown
+
+
+def test_a_long_subtitle_wraps_and_is_not_cut():
+    a = np.ones((32, 64), np.float16)
+    run = lab.matmul(a, a.T.copy())
+    recording, events = Recording(run), run.trace.program(0)
+    drawn = draw_step(recording, events, len(events) - 1, 80)
+    assert drawn.cards
+    for card in drawn.cards:
+        assert str(card.tile) in words(drawn.scene)
