@@ -62,6 +62,10 @@ class Instruction:
     def apply(self, data: Bytes) -> None:
         """Change the bytes as the chip would."""
 
+    def forbidden_values(self, data: Bytes, marks: Bytes) -> Note | None:
+        """What is wrong with the values that it is about to read."""
+        return None
+
     def spread(self, marks: Bytes) -> Note | None:
         """Give each written byte the highest mark among the bytes that its value comes from.
 

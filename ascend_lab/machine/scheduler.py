@@ -207,6 +207,8 @@ class Scheduler:
         else:
             if instruction not in core.untainted:
                 self._launch.taint.track(core, event)
+            if note := instruction.forbidden_values(core.data, core.marks):
+                core.report(note, event.site)
             instruction.apply(core.data)
             if self._launch.repeats.surplus:
                 self._launch.repeats.record(core, event)

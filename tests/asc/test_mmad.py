@@ -199,6 +199,20 @@ def test_sparse_picks_the_two_of_four_that_the_index_names(m, k, n):
     assert kinds(failure(multiply, a, kept, "950", call=asc.mmad_with_sparse)) == ["unsupported"]
 
 
+def test_a_sparse_index_of_3_is_a_finding_unless_it_lies_in_the_padding():
+    a, kept = np.ones((16, 64), np.int8), np.ones((32, 5), np.int8)
+
+    def with_a_3_at(row, col):
+        index = np.zeros((32, 16), np.uint8)
+        index[row, col] = 3
+        packed = (lab.layouts.pack(index, "nZ").reshape(-1, 4) @ [1, 4, 16, 64]).astype(np.uint8)
+        return {"call": asc.mmad_with_sparse, "buffers": {"IDX": packed}}
+
+    assert not multiply(a, kept, **with_a_3_at(7, 5))[1].findings
+    with pytest.raises(lab.AscendLabError, match="kept value 7 in column 4 of B is 3"):
+        multiply(a, kept, **with_a_3_at(7, 4))
+
+
 def test_integer_sums_saturate():
     a, b = np.full((16, 32), 127, np.int8), np.tile(np.array([127, -127], np.int8), (32, 8))
     old = np.tile(np.array([2**31 - 5, -(2**31) + 5], np.int32), (16, 8))

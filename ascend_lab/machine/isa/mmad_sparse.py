@@ -8,7 +8,7 @@ from ...hardware import Architecture
 from ...hardware.costs import mmad_cycles
 from ...hardware.pipes import CoreKind, Pipe
 from ...hardware.units import FRACTAL_LINES, ceil_div
-from ..findings import Fault
+from ..findings import Fault, Note
 from ..instruction import Bytes, Instruction, builder
 from ..regions import Operand, Region
 from .checks import check_feature
@@ -29,13 +29,32 @@ class MmadWithSparse(Mmad):
         a = self.a_dtype.widen(self._rows(self.a, data, self.c.shape[1]))[:, : self.k]
         count, groups = self.c.shape[0] * FRACTAL_LINES, ceil_div(self.k, 4)
         kept = self.b_dtype.widen(self._rows(self.b, data, count))
-        packed = self._rows(self.index, data, count)
-        codes = (packed[..., None] >> np.array([0, 2, 4, 6]) & 3).reshape(count, -1)
+        codes = self._codes(data)
         # The first of a pair counts from its group's first element, and the second from the second.
-        places = np.minimum(codes[:, : 2 * groups].reshape(count, groups, 2) + np.array([0, 1]), 3)
+        places = np.minimum(codes.reshape(count, groups, 2) + np.array([0, 1]), 3)
         pairs = kept[:, : 2 * groups].reshape(count, groups, 2, 1)
         b = (pairs * (places[..., None] == np.arange(4))).sum(axis=2)
         return a, b.reshape(count, -1)[:, : self.k]
+
+    def forbidden_values(self, data: Bytes, marks: Bytes) -> Note | None:
+        codes = self._codes(data)
+        # An index that nobody wrote has a finding of its own.
+        unwritten = self._rows(self.index, marks, len(codes)).repeat(_INDICES_PER_BYTE, axis=1)
+        wrong = np.argwhere(((codes == 3) & (unwritten[:, : codes.shape[1]] == 0))[: self.params["n"]])
+        if not len(wrong):
+            return None
+        return Note(
+            "bad-parameter",
+            f"the sparse index of kept value {wrong[0, 1]} in column {wrong[0, 0]} of B is 3",
+            "An index is 0, 1 or 2. For the second value of a pair, store its place in the group less 1.",
+        )
+
+    def _codes(self, data: Bytes) -> np.ndarray:
+        """The index of each kept value, for each of B's columns and their padding."""
+        columns = self.c.shape[0] * FRACTAL_LINES
+        packed = self._rows(self.index, data, columns)
+        codes: np.ndarray = (packed[..., None] >> np.array([0, 2, 4, 6]) & 3).reshape(columns, -1)
+        return codes[:, : 2 * ceil_div(self.k, 4)]
 
     def _marked_lines(self, marks: Bytes) -> tuple[np.ndarray, np.ndarray]:
         a, b = super()._marked_lines(marks)
