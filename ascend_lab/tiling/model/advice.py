@@ -89,7 +89,8 @@ def _limit(found: Symptoms) -> tuple[str, str, tuple[str, ...]]:
     }[name]  # fmt: skip
     if found.core_use < (_BUSY if name == "M" else 0.5):
         cause = f"{cause}, but the chip's cores are only {found.core_use:.0%} used"
-        return cause, "share the work out evenly with singleCoreM and singleCoreN", _SHARES
+        remedy = "use them all, in equal shares, with usedCoreNum, singleCoreM and singleCoreN"
+        return cause, remedy, ("usedCoreNum", *_SHARES)
     if name == "M" and found.busy[name] < _BUSY:
         cause = "The cube is the busiest pipe, but it waits for loads and stores"
         return cause, "a smaller stepKa and stepKb let it start sooner", (*_STEPS, *_DEPTHS)
