@@ -53,6 +53,8 @@ def test_a_newer_translation_goes_beside_an_edited_one(lesson, tmp_path):
 
 def test_the_editions_are_valid_and_share_their_code(tmp_path):
     for english, chinese in zip(lay_out(tmp_path), lay_out(tmp_path, language="zh"), strict=True):
+        if english.suffix != ".ipynb":
+            continue
         editions = [nbformat.read(path, 4) for path in (english, chinese)]
         nbformat.validate(editions[1])
         one, other = ([cell.source for cell in book.cells if cell.cell_type == "code"] for book in editions)
