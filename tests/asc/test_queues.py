@@ -187,6 +187,19 @@ def test_a_sharing_pool_is_as_long_as_the_pool_that_it_shares(length, found):
     assert launch(body)[0] == found
 
 
+@pytest.mark.parametrize(
+    ("calls", "is_allowed"),
+    [([], False), (["reset"], False), (["destroy"], True), (["destroy", "init"], False)],
+)
+def test_a_second_tpipe_needs_the_first_destroyed(calls, is_allowed):
+    def body(x, z, pipe):
+        for call in calls:
+            getattr(pipe, call)()
+        asc.TPipe()
+
+    assert launch(body)[0] == (set() if is_allowed else {("call-order", "error")})
+
+
 def test_pools_share_bytes_and_lengths_round_up():
     addresses = []
 

@@ -124,17 +124,19 @@ class TPipe(_Keeper):
         super().__init__(MAX_BUFFERS)
         self.used = self._core.state(BufferUsage)
         made, site = self._core.state(_Pipes).made, kernel_site()
-        if made and made[-1]._buffers:
-            advice = "Both would hand out the same bytes. Pass the first one around, or call get_tpipe_ptr()."
-            self._core.report(
-                Note("call-order", "a second TPipe is made while the first has buffers", advice)
+        if made and not made[-1]._destroyed:
+            advice = (
+                "A card may hang with two at once. Pass the first one around, or call its destroy() first."
             )
+            self._core.report(Note("call-order", "a second TPipe is made while the first is alive", advice))
+        self._destroyed: bool = False
         made.append(self)
         self._core.exit_hooks.insert(0, lambda: self._take_back(site, "the kernel ends"))
 
     def init(self) -> None:
         """Start again after `destroy`."""
         self._clear("the TPipe starts again")
+        self._destroyed = False
 
     def reset(self) -> None:
         """Take back all buffers and event ids, and turn atomic stores off."""
@@ -144,6 +146,7 @@ class TPipe(_Keeper):
     def destroy(self) -> None:
         """Take everything back, and wait until all pipes are idle."""
         self._clear("the TPipe is destroyed")
+        self._destroyed = True
         barrier(self._core, None)
 
     def alloc_event_id(self, event: HardEvent = HardEvent.V_S) -> int:
