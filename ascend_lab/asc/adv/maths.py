@@ -48,7 +48,9 @@ def real_number(name: str, value: Any) -> float:
     try:
         return float(value)
     except OverflowError:
-        raise Fault("bad-parameter", f"{name} is too large for any float", "Pass one below 1.8e308.") from None
+        raise Fault(
+            "bad-parameter", f"{name} is too large for any float", "Pass one below 1.8e308."
+        ) from None
 
 
 def extent(src: LocalTensor, count: int | None, temp_buffer: LocalTensor | None) -> dict[str, Any]:
