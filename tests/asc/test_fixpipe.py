@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ascend_lab as lab
-from ascend_lab import asc
+from ascend_lab import AscendLabError, asc
 from ascend_lab.asc.basic.atomics import AtomicMode
 from ascend_lab.hardware.formats import decode, encode, quant_parameter
 from ascend_lab.hardware.pipes import CoreKind, Pipe
@@ -141,6 +141,14 @@ def test_each_mode_with_one_scale_and_with_one_per_column(mode, source, target, 
     assert np.array_equal(out, decode(encode(c * 0.75, target)).reshape(-1))
     out = carry(c, V220(41, 20, 32, 41, Q["V" + mode]), target, chip=chip, table=quant_parameter(scales))
     assert np.array_equal(out, decode(encode(c * scales, target)).reshape(-1))
+
+
+@pytest.mark.parametrize("bits", [0x7F80_0000, 0x7FC0_0000, 0x0000_2000])
+def test_no_column_may_have_an_infinite_nan_or_subnormal_scale(bits):
+    table = quant_parameter(np.ones(41))
+    table[40] = bits
+    with pytest.raises(AscendLabError, match="columns has an infinite, NaN or subnormal scale"):
+        carry(C[:, :41].astype("i4"), V220(41, 20, 32, 41, Q.VDEQF16), "half", table=table)
 
 
 def test_fp8_overflows_to_nan_unless_it_saturates():

@@ -33,6 +33,7 @@ from .quantisation import (
     SCALING_MODES,
     check_mode,
     check_scalar,
+    forbidden_scales,
     is_per_column,
     saturated,
     scaled,
@@ -78,6 +79,18 @@ class Fixpipe(Instruction):
                 if self.saturates and kind.is_float() and kind.bits == 16:
                     values = kind.cast(saturated(values.astype(np.float32), kind))
             held[...] = values
+
+    def forbidden_values(self, data: Bytes, marks: Bytes) -> Note | None:
+        for part, table in enumerate(self.tables):
+            # A parameter that nobody wrote has a finding of its own.
+            is_written = table.values(marks[table.space], uint64) == 0
+            if (forbidden_scales(self._parameters(part, data)) & is_written).any():
+                return Note(
+                    "bad-parameter",
+                    f"one of {self.name}'s columns has an infinite, NaN or subnormal scale",
+                    "The chip takes none of those. Build the table with lab.formats.quant_parameter(scales).",
+                )
+        return None
 
     def spread(self, marks: Bytes) -> None:
         for part, (target, source) in enumerate(self.copies):

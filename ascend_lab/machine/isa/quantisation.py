@@ -77,19 +77,24 @@ def check_mode(api: str, arch: Architecture, src: DType, dst: DType, quant_pre: 
         )
 
 
+def forbidden_scales(words: np.ndarray) -> np.ndarray:
+    """Which parameters hold an infinite, NaN or subnormal scale."""
+    exponent = words >> 23 & 0xFF
+    return np.asarray((exponent == 0xFF) | ((exponent == 0) & (words & 0x7FFFFF != 0)))
+
+
 def check_scalar(api: str, word: int, dst: DType) -> tuple[Note, ...]:
     """Raises for a parameter that the manual forbids, and warns of one that cannot be meant."""
     recipe = "Build it with lab.formats.quant_parameter(scale, offset, signed)."
     if isinstance(word, int):
         check_range(api, -(2**63), 2**64 - 1, deq_scalar=word)
-    exponent = word >> 23 & 0xFF if isinstance(word, int) else None
-    if exponent in (None, 0xFF) or (exponent == 0 and word & 0x7FFFFF):
+    if not isinstance(word, int) or forbidden_scales(np.array(word % 2**32)):
         raise Fault(
             "bad-parameter",
             f"{api}'s deq_scalar is {word!r}, which does not hold a valid scale",
             f"It is an integer whose low 32 bits are those of a float32, not infinite, NaN or subnormal. {recipe}",
         )
-    if exponent == 0:
+    if word >> 23 & 0xFF == 0:
         return (Note("bad-parameter", f"{api}'s deq_scalar scales everything by zero", recipe, "warning"),)
     if dst.is_int() and bool(word >> SIGNED_AT & 1) != dst.is_signed():
         return (
