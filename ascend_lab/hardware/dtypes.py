@@ -123,16 +123,14 @@ def _values_by_code(kind: DType) -> np.ndarray:
 
 _SUBNORMAL = 5e-324
 _SIGN_AND_VALUE = np.int32(-0x7000_0001)
+_WIDEST_EXPONENT = np.int32(0x7F80_0000)
 _HALF_TO_FLOAT_BIAS = np.float32(2.0**112)
 
 
 def _widen_half(raw: np.ndarray) -> np.ndarray:
-    """The emulator's hottest lines. Moving the bits is four times as fast as numpy's cast."""
+    """Moving the bits is four times as fast as numpy's cast."""
     signed = raw.view(np.int16)
-    if not raw.size or signed.max() >= 0x7C00 or raw.view(np.uint16).max() >= 0xFC00:
-        # Infinity and NaN need the widest exponent, which a change of bias does not give.
-        return raw.view(np.float16).astype(np.float32)
-    if not _SUBNORMAL * 2 > 0:
+    if not raw.size or not _SUBNORMAL * 2 > 0:
         # Some library has set this thread to flush subnormals, which small halves pass through below.
         return raw.view(np.float16).astype(np.float32)
     bits = signed.astype(np.int32)
@@ -140,6 +138,9 @@ def _widen_half(raw: np.ndarray) -> np.ndarray:
     bits &= _SIGN_AND_VALUE
     values = bits.view(np.float32)
     values *= _HALF_TO_FLOAT_BIAS
+    if signed.max() >= 0x7C00 or raw.view(np.uint16).max() >= 0xFC00:
+        # Infinity and NaN need the widest exponent, which a change of bias does not give.
+        np.bitwise_or(bits, _WIDEST_EXPONENT, out=bits, where=signed & 0x7C00 == 0x7C00)
     return values
 
 

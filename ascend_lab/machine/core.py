@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import AscendLabError
 from ..hardware.pipes import PIPES, CoreKind, Pipe
+from .chains import CoreData
 from .checker.bounds import check_bounds
 from .endless import LimitFault
 from .evidence import Evidence, accesses_of
@@ -64,7 +65,7 @@ class Core:
         self.launch = launch
         self.id = identity
         self.arch = launch.chip.arch
-        self.data = Plane(lambda space: self._memory(space, "data"))
+        self.data = CoreData(lambda space: self._memory(space, "data"), launch.panels)
         self.marks = Plane(lambda space: self._memory(space, "marks"))
         self.queues: list[deque[Event]] = [deque() for _ in Pipe]
         self.signals: defaultdict[Channel, deque[Event]] = defaultdict(deque)
@@ -80,6 +81,8 @@ class Core:
         """Regions known to hold no mark, and instructions known to touch none."""
         self.steady: set[Instruction] = set()
         """Instructions that carry marks, but only to where they already are."""
+        self.is_exceptional = False
+        """Whether its run showed something that its twins cannot take on trust."""
         self.issue_hooks: list[Callable[[Event], None]] = []
         self.exit_hooks: list[Callable[[], None]] = []
         self.ordered_pipes = {Pipe.S}
@@ -116,6 +119,33 @@ class Core:
         if not pipe and (event.after or instruction.takes or launch.options.auto_sync):
             self.gate = event
         return event
+
+    def issue_all(self, instructions: Sequence[Instruction], site: Site | None = None) -> None:
+        """As `issue` for each, but faster. None may be for the scalar pipe."""
+        launch, site = self.launch, site or kernel_site()
+        if self.issue_hooks or launch.issued + len(instructions) > MAX_INSTRUCTIONS:
+            for instruction in instructions:
+                self.issue(instruction, site)
+            return
+        issued = first = launch.issued
+        identity, gate, blank = self.id, self.gate, object.__new__
+        sound, queues, program = self._sound, self.queues, self.program
+        try:
+            for instruction in instructions:
+                if instruction in sound or self._admit(instruction, site):
+                    issued += 1
+                    # Event(...) would take twice as long.
+                    event = blank(Event)
+                    event.instruction, event.core, event.site = instruction, identity, site
+                    event.issued, event.gate, event.after = issued, gate, ()
+                    event.step = -1
+                    queues[instruction.pipe].append(event)
+                    program.append(event)
+        finally:
+            launch.issued = issued
+            for pipe, queue in enumerate(queues):
+                if queue and queue[-1].issued > first:
+                    self.last_issued[pipe] = queue[-1]
 
     def wait_for(self, event: Event) -> None:
         """Hold the kernel's Python until an event has run, because it needs the result."""

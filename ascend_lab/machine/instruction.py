@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 import numpy as np
 
 from ..hardware.pipes import CoreKind, Pipe
+from .copying import copier
 from .findings import Note
-from .regions import Operand, Region
+from .regions import Operand, Region, is_gm
 
 Bytes = Mapping[str, np.ndarray]
 
@@ -53,11 +54,17 @@ class Instruction:
     """"add", "max" or "min" when its writes combine with what GM holds."""
     settles: bool = False
     """Whether later instructions on its pipe see its writes with no barrier."""
+    limits_values: bool = False
+    """Whether `forbidden_values` can find anything."""
     notes: tuple[Note, ...] = ()
     """What is wrong with it, though a card would run it."""
     operands: tuple[Operand, ...] = ()
     params: Mapping[str, Any] = field(default_factory=dict)
     recipe: Recipe | None = None
+
+    @property
+    def writes_gm(self) -> bool:
+        return any(is_gm(region.space) for region in self.writes)
 
     def apply(self, data: Bytes) -> None:
         """Change the bytes as the chip would."""
@@ -91,6 +98,7 @@ class Move(Instruction):
     def __post_init__(self) -> None:
         self.reads = tuple(source for _, source in self.copies)
         self.writes = (*(region for region, _ in self.fills), *(target for target, _ in self.copies))
+        self._copiers = [(copier(to, of), to.space, to.start, of.space, of.start) for to, of in self.copies]
 
     def apply(self, data: Bytes) -> None:
         for region, pattern in self.fills:
@@ -103,8 +111,8 @@ class Move(Instruction):
         self._copy(marks)
 
     def _copy(self, plane: Bytes) -> None:
-        for target, source in self.copies:
-            target.pieces(plane[target.space])[...] = source.pieces(plane[source.space])
+        for copy, target, to, source, start in self._copiers:
+            copy(plane[target], to, plane[source], start)
 
 
 P = ParamSpec("P")

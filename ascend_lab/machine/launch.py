@@ -8,6 +8,7 @@ import numpy as np
 
 from ..hardware import Chip
 from ..hardware.pipes import CoreKind
+from .chains import Panels
 from .checker.cross_core import report_counters
 from .checker.deadlock import report_deadlock
 from .checker.fractal_order import report_fractal_order
@@ -24,6 +25,7 @@ from .run import Run
 from .scheduler import Scheduler
 from .sites import Site, site_of_error, user_site
 from .trace import CoreId, Event, Trace
+from .twins import Twins
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,14 +67,18 @@ class Launch:
         events: list[Event] = []
         initial = {space: allocation.snapshot() for space, allocation in gm.items()}
         self.trace = Trace(chip, _core_ids(options), events, initial)
+        self.panels = Panels()
         self.cores = [Core(self, identity) for identity in self.trace.cores]
         self.taint = Taint(self)
         self.repeats = Repeats()
+        self.twins = Twins()
         self.scheduler = Scheduler(self, events)
 
     def will_write(self, space: str) -> None:
         if space not in self.written:
             self.written.add(space)
+            # They may count on this space being read-only.
+            self.twins.originals.clear()
             self.gm[space].prepare_for_writing()
 
     @collector_paused()

@@ -30,7 +30,7 @@ def space_text(space: str) -> str:
 
 
 @cache
-def _opaque(item: int) -> np.dtype:
+def opaque(item: int) -> np.dtype:
     return np.dtype(f"u{item}" if item in (1, 2, 4, 8) else f"V{item}")
 
 
@@ -64,9 +64,14 @@ class Region(NamedTuple):
     def nbytes(self) -> int:
         return prod(self.shape) * self.item
 
+    @property
+    def is_dense(self) -> bool:
+        """Whether it covers each byte between its bounds exactly once."""
+        return self.high - self.low == self.nbytes and not self.folded()[1]
+
     def pieces(self, memory: np.ndarray) -> np.ndarray:
         """A view with one opaque element per piece, which is the fastest to copy."""
-        return np.ndarray(self.shape, _opaque(self.item), memory, self.start, self.strides)
+        return np.ndarray(self.shape, opaque(self.item), memory, self.start, self.strides)
 
     def bytes(self, memory: np.ndarray) -> np.ndarray:
         """A view of bytes, with one more axis for the inside of a piece."""

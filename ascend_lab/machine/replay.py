@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
+from ..hardware.pipes import Pipe
 from ..hardware.units import MIB
+from .chains import Chain, CoreData, Panels
 from .checker.bounds import apply_past_the_end
 from .memory import NEVER_WRITTEN, Plane, poisoned
 from .regions import is_gm
@@ -27,6 +29,19 @@ _PAGE = 32 * 1024
 _WORK_PER_EVENT = 16 * 1024
 _Page = tuple[Place, int]
 _Pages = dict[_Page, np.ndarray]
+
+
+class _Checkpoint(NamedTuple):
+    step: int
+    pages: _Pages
+    chains: dict[CoreId, Chain]
+
+    def sizes(self) -> dict[int, int]:
+        """The size of each thing that it holds, by identity, since checkpoints share them."""
+        sizes = {id(page): page.nbytes for page in self.pages.values()}
+        for chain in self.chains.values():
+            sizes.update((id(block), len(block)) for block in (*chain.a, *chain.b, chain.result))
+        return sizes
 
 
 class Contents(NamedTuple):
@@ -50,8 +65,10 @@ class Replay:
         self.checkpoint_bytes = 0
         self._spacing, self._budget = spacing, budget
         self._memories: dict[Place, np.ndarray] = {}
-        self._planes: dict[CoreId, tuple[Plane, Plane]] = {}
-        self._checkpoints: list[tuple[int, _Pages]] = [(-1, {})]
+        self._planes: dict[CoreId, tuple[CoreData, Plane]] = {}
+        self._panels = Panels()
+        self._last_on_cube = {event.core: event for event in trace if event.instruction.pipe is Pipe.M}
+        self._checkpoints = [_Checkpoint(-1, {}, {})]
         self._base: _Pages = {}
         self._dirty: set[_Page] = set()
         self._work = 0
@@ -74,9 +91,9 @@ class Replay:
             raise InputError(f"This run has {len(self.trace):,} instructions, so there is no step {step}.")
         if step == self.step:
             return self
-        nearest = max(bisect_right(self._checkpoints, step - 1, key=lambda saved: saved[0]) - 1, 0)
-        if not self._checkpoints[nearest][0] <= self.step < step:
-            self._restore(*self._checkpoints[nearest])
+        nearest = max(bisect_right(self._checkpoints, step - 1, key=lambda saved: saved.step) - 1, 0)
+        if not self._checkpoints[nearest].step <= self.step < step:
+            self._restore(self._checkpoints[nearest])
         self._overwritten = []
         with np.errstate(all="ignore"):
             for event in self.trace[self.step + 1 : step + 1]:
@@ -84,7 +101,12 @@ class Replay:
                 self.step = event.step
                 if self._work >= self._spacing:
                     self._save()
+            self._settle()
         return self
+
+    def _settle(self) -> None:
+        for data, _ in self._planes.values():
+            data.settle()
 
     def _memory(self, place: Place) -> np.ndarray:
         if place not in self._memories:
@@ -102,22 +124,35 @@ class Replay:
 
     def _apply(self, event: Event, keep_old: bool) -> None:
         instruction, core = event.instruction, event.core
-        if not instruction.writes:
-            return
         if core not in self._planes:
-            self._planes[core] = Plane(partial(self._row, core, 0)), Plane(partial(self._row, core, 1))
+            self._planes[core] = (
+                CoreData(partial(self._row, core, 0), self._panels),
+                Plane(partial(self._row, core, 1)),
+            )
         data, marks = self._planes[core]
+        if instruction.writes:
+            self._write(event, data, marks, keep_old)
+        if event is self._last_on_cube.get(core):
+            # No later checkpoint need hold its chain.
+            data.settle()
+            data.chain = None
+
+    def _write(self, event: Event, data: CoreData, marks: Plane, keep_old: bool) -> None:
+        instruction = event.instruction
+        if keep_old:
+            data.settle()
         for region in instruction.writes:
-            place, high = self.trace.locate(core, region.space), min(region.high, data[region.space].size)
+            place = self.trace.locate(event.core, region.space)
+            high = min(region.high, marks[region.space].size)
             self._dirty.update((place, page) for page in range(region.low // _PAGE, -(-high // _PAGE)))
             if keep_old:
                 self._overwritten.append(
                     (place, region.low, self._memory(place)[:, region.low : high].copy())
                 )
         regions = instruction.reads + instruction.writes
-        if self.step >= self._checkpoints[-1][0]:
+        if self.step >= self._checkpoints[-1].step:
             self._work += _WORK_PER_EVENT + sum(region.nbytes for region in regions)
-        if any(region.high > data[region.space].size for region in regions):
+        if any(region.high > marks[region.space].size for region in regions):
             apply_past_the_end(instruction, data, marks)
             return
         tainted = any(region.flat_bytes(marks[region.space]).any() for region in instruction.reads)
@@ -129,17 +164,25 @@ class Replay:
         instruction.apply(data)
 
     def _save(self) -> None:
+        self._settle()
         fresh = {(place, page): self._memory(place)[:, _span(page)].copy() for place, page in self._dirty}
         self._base, self._dirty, self._work = self._base | fresh, set(), 0
-        self._checkpoints.append((self.step, self._base))
-        self.checkpoint_bytes += sum(page.nbytes for page in fresh.values())
+        chains = {core: data.chain.copy() for core, (data, _) in self._planes.items() if data.chain}
+        held = self._checkpoints[-1]._replace(pages={}).sizes()
+        added = _Checkpoint(self.step, fresh, chains).sizes()
+        self.checkpoint_bytes += sum(size for key, size in added.items() if key not in held)
+        self._checkpoints.append(_Checkpoint(self.step, self._base, chains))
         while self.checkpoint_bytes > self._budget and len(self._checkpoints) > 2:
             self._checkpoints = self._checkpoints[:1] + self._checkpoints[:0:-2][::-1]
             self._spacing *= 2
-            kept = {id(page): page.nbytes for _, pages in self._checkpoints for page in pages.values()}
+            kept = {key: size for saved in self._checkpoints for key, size in saved.sizes().items()}
             self.checkpoint_bytes = sum(kept.values())
 
-    def _restore(self, step: int, pages: _Pages) -> None:
+    def _restore(self, checkpoint: _Checkpoint) -> None:
+        step, pages, chains = checkpoint
+        for core, (data, _) in self._planes.items():
+            data.clear()
+            data.chain = chains[core].copy() if core in chains else None
         for key in self._dirty.union(self._base, pages):
             if key in self._dirty or pages.get(key) is not self._base.get(key):
                 place, span = key[0], _span(key[1])

@@ -21,6 +21,7 @@ from .core import Core, running_core
 from .endless import Stack, stack_of
 from .instruction import Instruction
 from .trace import Event
+from .twins import Pattern
 
 if TYPE_CHECKING:
     from .launch import Launch
@@ -88,7 +89,7 @@ class Scheduler:
         cores = self._launch.cores[:: 1 if self._as_written else -1]
         if self._random is None:
             for core in cores:
-                self._advance(core)
+                self._run_core(core)
                 self._retire(core)
         else:
             self._random.shuffle(cores)
@@ -117,6 +118,32 @@ class Scheduler:
                 if program.dead:
                     del self._programs[core]
         return resumed
+
+    def _run_core(self, core: Core) -> None:
+        """As far as it can go; by the pattern of its twin, if one has run."""
+        twins = self._launch.twins
+        outline = twins.outline(core)
+        if pattern := twins.pattern(outline):
+            twins.followers[core] = pattern
+            self._follow(core, pattern)
+            return
+        self._advance(core)
+        if outline and not (core.is_exceptional or any(core.queues) or any(core.signals.values())):
+            twins.originals[outline] = core
+
+    def _follow(self, core: Core, pattern: Pattern) -> None:
+        program, data, tiles = core.program, core.data, self._launch.twins.tiles
+        pattern.impose(core, self._events)
+        for place in pattern.stores:
+            self._launch.taint.define(core, program[place].instruction)
+        for place, origin in pattern.work:
+            event = program[place]
+            if origin:
+                tiles.apply(core, event.instruction, origin)
+            else:
+                event.instruction.apply(data)
+            if event.step >= self._next_progress:
+                self._report_progress(event.step)
 
     def _retire(self, core: Core) -> None:
         """Free a finished core's buffers, so that many cores need no more host memory than one."""
@@ -189,11 +216,11 @@ class Scheduler:
                 second = later.instruction
                 if second.takes or later.after or later.gate is not head.gate or second.settles:
                     break
-                if (
-                    not second.posts
-                    and _may_clash(first, second)
-                    and (self._random is None or self._random.random() < 0.5)
-                ):
+                if second.posts:
+                    continue
+                # A twin's stores lie elsewhere, and may or may not clash.
+                core.is_exceptional = core.is_exceptional or first.writes_gm
+                if _may_clash(first, second) and (self._random is None or self._random.random() < 0.5):
                     queue.remove(later)
                     return later
         return queue.popleft()
@@ -207,7 +234,7 @@ class Scheduler:
         else:
             if instruction not in core.untainted:
                 self._launch.taint.track(core, event)
-            if note := instruction.forbidden_values(core.data, core.marks):
+            if instruction.limits_values and (note := instruction.forbidden_values(core.data, core.marks)):
                 core.report(note, event.site)
             instruction.apply(core.data)
             if self._launch.repeats.surplus:
@@ -216,8 +243,12 @@ class Scheduler:
             self._signal(core, event)
         event.step = step = len(self._events)
         self._events.append(event)
-        if step >= self._next_progress and (progress := self._launch.options.progress):
-            self._next_progress = step + _PROGRESS_EVERY
+        if step >= self._next_progress:
+            self._report_progress(step)
+
+    def _report_progress(self, step: int) -> None:
+        self._next_progress = step + _PROGRESS_EVERY
+        if progress := self._launch.options.progress:
             progress(step / self._launch.issued)
 
     def _signal(self, core: Core, event: Event) -> None:

@@ -129,7 +129,7 @@ def test_the_copy_estimate_agrees_with_a_copy_kernel(chip, tile):
 @pytest.mark.parametrize(("l2_bytes", "missed"), [(4096, 0.5), (4095, 1)])
 def test_a_second_reading_hits_only_if_everything_fits_l2(l2_bytes, missed):
     tiles = [(Operand("GM:x", 1024 * i, dtypes.float16).region(1024), False) for i in range(4)]
-    assert miss_shares([tiles * 2], l2_bytes) == {("GM:x", False): missed}
+    assert miss_shares(dict.fromkeys(tiles, 2), [tiles * 2], l2_bytes) == {("GM:x", False): missed}
 
 
 def test_a_row_that_straddles_a_cache_line_costs_more():

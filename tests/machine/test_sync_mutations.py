@@ -86,6 +86,7 @@ class Mutation:
             return issue(core, instruction, *args, **kwargs)
 
         monkeypatch.setattr(Core, "issue", mutated)
+        monkeypatch.setattr(Core, "issue_all", lambda core, batch, site: [core.issue(i, site) for i in batch])
         self.uses = {}
 
     def run(self, example, target=None, dropped=()):

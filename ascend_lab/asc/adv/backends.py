@@ -26,17 +26,17 @@ class OwnCube:
         self._product: Product | None = None
 
     def multiply(self, site: Site, job: Job, block: Block, onto_previous: bool = False) -> None:
-        self._pipes.site = site
         if self._product is None or job is not self._job:
             previous, self._job, self._product = self._product, job, Product(self._core, job)
             if onto_previous and previous is not None:
                 self._product.continue_from(previous)
-        self._product.multiply(block, onto_previous)
+        with self._pipes.working_for(site):
+            self._product.multiply(block, onto_previous)
 
     def store(self, site: Site, block: Block, output: Output, wait: bool = True, again: bool = False) -> None:
         assert self._product is not None
-        self._pipes.site = site
-        self._product.store(block, output)
+        with self._pipes.working_for(site):
+            self._product.store(block, output)
 
     def multiply_all(self, site: Site, job: Job, outputs: Placed, wait: bool = True) -> None:
         for block, output in outputs:
@@ -47,8 +47,8 @@ class OwnCube:
         """There is no other core to wait for."""
 
     def end(self, site: Site) -> None:
-        self._pipes.site = site
-        self._pipes.take_over(None)
+        with self._pipes.working_for(site):
+            self._pipes.take_over(None)
 
 
 class CubeNextDoor:

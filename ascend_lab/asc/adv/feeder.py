@@ -1,13 +1,34 @@
 """Keeps one operand's L1 and L0 buffers filled."""
 
+from itertools import cycle
+from typing import NamedTuple
+
 from ...hardware.pipes import Pipe
+from ...machine.core import Core
 from ...machine.instruction import Instruction
 from ...machine.regions import Operand
 from ...tiling.footprint import Footprint
-from ..basic.sync import barrier
-from .cube_pipes import CubePipes, flag
+from .cube_pipes import CubePipes, Flag, flag
 from .job import Side
 from .transfers import Rectangle, gm_to_l1, l1_to_l0, zero_missing_rows
+
+_Fetch = tuple[Operand, list[Instruction]]
+"""A panel, and the transfers that fill it."""
+
+
+class _Buffer(NamedTuple):
+    """The room in L1 for one step."""
+
+    start: Operand
+    flag: Flag
+    fetches: dict[tuple[int, int], _Fetch]
+
+
+class _Fetches(dict[object, dict[tuple[int, int], _Fetch]]):
+    """One for the launch, kept by its first core."""
+
+    def __init__(self, core: Core) -> None:
+        super().__init__()
 
 
 class Feeder:
@@ -22,18 +43,21 @@ class Feeder:
         self._panel_bytes = footprint.panel_bytes
         kind = self._side.matrix.operand.dtype
         first_id = 0 if l0 == "L0A" else 2
-        self._l1 = [
-            (
+        # Cores that read the same part of a matrix fetch it with the same instructions.
+        shared = pipes.core.launch.cores[0].state(_Fetches)
+        buffers = [
+            _Buffer(
                 Operand("L1", l1_start + i * footprint.step_bytes, kind),
                 flag(Pipe.MTE1, Pipe.MTE2, first_id + i),
+                shared.setdefault((footprint, k, l1_start, i), {}),
             )
             for i in range(footprint.l1_buffers)
         ]
+        self._l1, self._buffer = cycle(buffers), buffers[0]
         self.l0 = [Operand(l0, i * footprint.l0_block_bytes, kind) for i in range(footprint.l0_buffers)]
-        self._steps_loaded = 0
         self._step: tuple[int, int] | None = None
         self._panels: dict[tuple[int, int], Operand] = {}
-        self._loads: dict[tuple[Operand, Operand, int, int, int, int], list[Instruction | None]] = {}
+        self._loads: dict[tuple[int, ...], list[Instruction | None]] = {}
 
     def stage(self, block: int, block_k: int) -> Operand:
         """The panel in L1 that holds a base block, loading it if it is not there."""
@@ -41,24 +65,24 @@ class Feeder:
         key = (block // blocks, block_k // blocks_k)
         panel = self._panels.get(key)
         if panel is None:
-            found = self.footprint
-            step = (block // found.step, block_k // found.step_k)
+            step = (block // self.footprint.step, block_k // self.footprint.step_k)
             if step != self._step:
                 self.vacate()
-                self._step = step
-                self._steps_loaded += 1
-                self._pipes.acquire(self._buffer[1])
-            place = key[0] % (found.step // blocks) * (found.step_k // blocks_k) + key[1] % (
-                found.step_k // blocks_k
-            )
-            panel = self._panels[key] = self._buffer[0].at(place * self._panel_bytes)
-            self._fetch(panel, key[0] * blocks * found.base, key[1] * blocks_k * found.base_k)
+                self._step, self._buffer = step, next(self._l1)
+                self._pipes.acquire(self._buffer.flag)
+            buffer = self._buffer
+            if key not in buffer.fetches:
+                buffer.fetches[key] = self._fetch(buffer.start, *key)
+            panel, transfers = buffer.fetches[key]
+            self._panels[key] = panel
+            self._pipes.issue_all(transfers)
+            self._pipes.hand_over(Pipe.MTE2)
         return panel
 
     def load(self, l0: Operand, panel: Operand, block: int, block_k: int, size: int, k: int) -> None:
         """Move a base block of `size` × `k` from its panel to L0."""
         blocks, blocks_k = self._panel_blocks
-        key = (l0, panel, block % blocks, block_k % blocks_k, size, k)
+        key = (l0.address, panel.address, block % blocks, block_k % blocks_k, size, k)
         loads = self._loads.get(key)
         if loads is None:
             part = self._as_stored(key[2] * self.footprint.base, key[3] * self.footprint.base_k, size, k)
@@ -67,35 +91,29 @@ class Feeder:
             )
         for instruction in loads:
             if instruction is None:
-                barrier(self._pipes.core, Pipe.MTE1, self._pipes.site)
+                self._pipes.barrier(Pipe.MTE1)
             else:
                 self._pipes.issue(instruction)
 
     def vacate(self) -> None:
         if self._step is not None:
-            self._pipes.release(self._buffer[1])
+            self._pipes.release(self._buffer.flag)
         self._step = None
         self._panels.clear()
 
-    @property
-    def _buffer(self) -> tuple[Operand, tuple[Instruction, Instruction]]:
-        return self._l1[(self._steps_loaded - 1) % len(self._l1)]
-
-    def _fetch(self, panel: Operand, start: int, start_k: int) -> None:
-        (blocks, blocks_k), found = self._panel_blocks, self.footprint
-        size, k = (
-            min(blocks * found.base, self._side.size - start),
-            min(blocks_k * found.base_k, self._k - start_k),
-        )
+    def _fetch(self, buffer: Operand, row: int, row_k: int) -> _Fetch:
+        """For the panel with these numbers along the outer axis and K."""
+        (blocks, blocks_k), found, side = self._panel_blocks, self.footprint, self._side
+        panels, panels_k = found.step // blocks, found.step_k // blocks_k
+        panel = buffer.at((row % panels * panels_k + row_k % panels_k) * self._panel_bytes)
+        start, start_k = row * blocks * found.base, row_k * blocks_k * found.base_k
+        size = min(blocks * found.base, side.size - start)
+        k = min(blocks_k * found.base_k, self._k - start_k)
         rows = self._panel_shape[0]
-        transfers = gm_to_l1(
-            self._arch, panel, rows, self._side.matrix, self._as_stored(start, start_k, size, k)
-        )
-        if not self._side.k_inner:
+        transfers = gm_to_l1(self._arch, panel, rows, side.matrix, self._as_stored(start, start_k, size, k))
+        if not side.k_inner:
             transfers += zero_missing_rows(self._arch, panel, rows, k, size)
-        for instruction in transfers:
-            self._pipes.issue(instruction)
-        self._pipes.hand_over(Pipe.MTE2)
+        return panel, transfers
 
     def _as_stored(self, start: int, start_k: int, size: int, k: int) -> Rectangle:
         return (start, start_k, size, k) if self._side.k_inner else (start_k, start, k, size)

@@ -54,7 +54,9 @@ class Server:
             )
             message = self._next()
             if message is None:
-                core.state(CubePipes).take_over(None)
+                pipes = core.state(CubePipes)
+                with pipes.working_for(None):
+                    pipes.take_over(None)
                 return
             self.inbox.remove(message)
             request, answer = _channels(message.sender, core)

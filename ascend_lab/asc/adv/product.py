@@ -1,5 +1,6 @@
 """The Matmul library's main loop on a cube core: load, multiply, store."""
 
+from math import lcm
 from typing import Any
 
 from ...hardware.costs import SETTLING_FRACTALS
@@ -7,13 +8,13 @@ from ...hardware.dtypes import float32, uint64
 from ...hardware.pipes import Pipe
 from ...hardware.units import BLOCK_BYTES, FRACTAL_LINES, ceil_div, round_up
 from ...machine.core import Core
+from ...machine.instruction import Instruction
 from ...machine.isa.bias_table import BIAS_ALIGNMENT, copy_bias
 from ...machine.isa.fixpipe import QUANT_MODES, fixpipe
 from ...machine.isa.mmad import mmad
 from ...machine.isa.nd2nz import nd2nz
 from ...machine.isa.quantisation import scaling_modes
 from ...machine.regions import Operand
-from ..basic.sync import barrier
 from ..pipe import BufferUsage
 from .cube_pipes import CubePipes, flag
 from .feeder import Feeder
@@ -41,11 +42,16 @@ class Product:
         self._bias_address = start + a.l1_bytes + b.l1_bytes
         self._scales = Operand("L1", self._bias_address + bias_bytes, uint64)
         # When A and B take turns in step, one flag guards both.
-        self._l0_flags = [
+        l0_flags = [
             [flag(Pipe.M, Pipe.MTE1, first_id + i) for i in range(count)]
             for first_id, count in dict(
                 zip((0, 2 * (a.l0_buffers != b.l0_buffers)), (a.l0_buffers, b.l0_buffers), strict=True)
             ).items()
+        ]
+        l0a, l0b = self._a.l0, self._b.l0
+        self._turns = [
+            (l0a[i % len(l0a)], l0b[i % len(l0b)], [flags[i % len(flags)] for flags in l0_flags])
+            for i in range(lcm(len(l0a), len(l0b)))
         ]
         sums = job.a.matrix.operand.dtype.accumulator
         self._l0c = [
@@ -73,22 +79,22 @@ class Product:
         padded_k = not job.a.k_inner and a.l0[0].dtype.bits == 32 and arch.has("k_direction_align")
         hf32 = {"hf32": True, "hf32_ties_away": job.hf32_ties_away} if job.hf32 else {}
         down, across = block.row // job.a.base, block.col // job.b.base
+        mmads: dict[tuple[int, int, bool], Instruction] = {}
         for block_k in range(ceil_div(job.k, base_k)):
             k = min(base_k, job.k - block_k * base_k)
             first = block_k == 0 and not onto_previous
             panel_a, panel_b = a.stage(down, block_k), b.stage(across, block_k)
             bias = self._load_bias(block) if first else None
-            turn = self._mmads
+            turn = self._mmads % len(self._turns)
             self._mmads += 1
-            l0a, l0b = a.l0[turn % len(a.l0)], b.l0[turn % len(b.l0)]
-            guards = [flags[turn % len(flags)] for flags in self._l0_flags]
+            l0a, l0b, guards = self._turns[turn]
             pipes.acquire(guards[0])
             a.load(l0a, panel_a, down, block_k, block.rows, k)
             pipes.acquire(guards[-1])
             b.load(l0b, panel_b, across, block_k, block.cols, k)
             pipes.hand_over(Pipe.MTE1)
-            pipes.issue(
-                mmad(
+            if (turn, k, first) not in mmads:
+                mmads[turn, k, first] = mmad(
                     arch,
                     c,
                     l0a,
@@ -101,9 +107,9 @@ class Product:
                     k_direction_align=padded_k,
                     **hf32,
                 )
-            )
+            pipes.issue(mmads[turn, k, first])
             if small:
-                barrier(self._core, Pipe.M, pipes.site)
+                pipes.barrier(Pipe.M)
             for guard in guards:
                 pipes.release(guard)
             if bias:

@@ -50,8 +50,9 @@ def report_fractal_order(core: "Core") -> None:
 
 
 def _is_2d_load_into_l0a(instruction: Instruction) -> bool:
-    spaces = [operand.space for operand in instruction.operands]
-    return instruction.name == "LoadData" and spaces == ["L0A", "L1"] and "dst_gap" in instruction.params
+    if instruction.name != "LoadData" or "dst_gap" not in instruction.params:
+        return False
+    return [operand.space for operand in instruction.operands] == ["L0A", "L1"]
 
 
 def _is_plain_nd2nz(instruction: Instruction) -> bool:

@@ -1,6 +1,6 @@
 """Which events are certain to have finished before another starts, as vector clocks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ...hardware.pipes import Pipe
 from ..trace import Event, Trace
@@ -11,14 +11,17 @@ Clock = dict[int, int]
 _PIPES = len(Pipe)
 
 
-def with_clocks(trace: Trace) -> Iterator[tuple[Event, int, Clock]]:
-    """Each event of the trace with its lane, and what is known to have finished when it starts."""
+def with_clocks(trace: Trace, only: Iterable[Event] | None = None) -> Iterator[tuple[Event, int, Clock]]:
+    """Each event of the trace with its lane, and what is known to have finished when it starts.
+
+    With `only`, the other events are left out, and so is the order that they would pass on.
+    """
     lanes = len(trace.cores) * _PIPES
     current: list[Clock] = [{}] * lanes
     gates: list[Event | None] = [None] * lanes
     # A clock is never changed once made, so most events share their lane's.
-    clocks: list[Clock] = []
-    for event in trace:
+    clocks: list[Clock] = [{}] * len(trace)
+    for event in trace if only is None else only:
         lane = event.core.slot * _PIPES + event.instruction.pipe
         clock = current[lane]
         awaited = event.after
@@ -34,5 +37,5 @@ def with_clocks(trace: Trace) -> Iterator[tuple[Event, int, Clock]]:
                         clock[other] = count
                 clock[its_lane] = earlier.issued
                 current[lane] = clock
-        clocks.append(clock)
+        clocks[event.step] = clock
         yield event, lane, clock

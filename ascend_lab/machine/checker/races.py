@@ -1,6 +1,7 @@
 """Races, found from the ordering that the kernel set up and not from the order that it happened to run in."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,8 +13,10 @@ from .cells import cut_into_cells
 from .ordering import with_clocks
 from .race_advice import explain_race
 from .repeats import REPEATED_WORK
+from .sharing import shares_written_gm
 
 if TYPE_CHECKING:
+    from ..core import Core
     from ..launch import Launch
 
 
@@ -35,10 +38,39 @@ class _Footprint(NamedTuple):
 
 def report_races(launch: "Launch") -> set[Site]:
     """Add a finding for each racing line, and give all the lines involved."""
-    footprints = _footprints(launch)
     racing: set[Site] = set()
+    # In its own memories a core races only if its twin does.
+    originals = [core for core in launch.cores if core not in launch.twins.followers]
+    if launch.twins.followers and not shares_written_gm(launch) and not any(_races(launch, originals)):
+        return racing
     explained: dict[tuple[Site, Site], tuple] = {}
-    for event, lane, clock in with_clocks(launch.trace):
+    for first, second in _races(launch, launch.cores):
+        if launch.repeats.is_repeat(first, second):
+            launch.findings.add(REPEATED_WORK, second.site, events=(first, second))
+            continue
+        racing.update((first.site, second.site))
+        if (first.site, second.site) not in explained:
+            explained[first.site, second.site] = explain_race(launch.trace, first, second)
+        note, first_role, second_role = explained[first.site, second.site]
+        launch.findings.add(
+            note,
+            second.site,
+            str(second.core) if first.core is second.core else "",
+            role=second_role,
+            related=[(first.site, first_role)],
+            events=(first, second),
+        )
+    return racing
+
+
+def _races(launch: "Launch", cores: list["Core"]) -> Iterator[tuple[Event, Event]]:
+    """Each racing pair of events on these cores, in the order of issue."""
+    footprints = _footprints(launch, cores)
+    events = None
+    if len(cores) < len(launch.cores):
+        ran = (event for core in cores for event in core.program if event.step >= 0)
+        events = sorted(ran, key=lambda event: event.step)
+    for event, lane, clock in with_clocks(launch.trace, events):
         instruction = event.instruction
         footprint = footprints[event.core.slot].get(instruction)
         if footprint is None:
@@ -70,23 +102,7 @@ def report_races(launch: "Launch") -> set[Site]:
             if clock.get(at, 0) < rival.issued and (at != lane or not _pipe_orders(launch, rival, event)):
                 unordered[rival] = True
         for rival in unordered:
-            first, second = sorted((rival, event), key=lambda racer: racer.issued)
-            if launch.repeats.is_repeat(first, second):
-                launch.findings.add(REPEATED_WORK, second.site, events=(first, second))
-                continue
-            racing.update((first.site, second.site))
-            if (first.site, second.site) not in explained:
-                explained[first.site, second.site] = explain_race(launch.trace, first, second)
-            note, first_role, second_role = explained[first.site, second.site]
-            launch.findings.add(
-                note,
-                second.site,
-                str(second.core) if first.core is second.core else "",
-                role=second_role,
-                related=[(first.site, first_role)],
-                events=(first, second),
-            )
-    return racing
+            yield (rival, event) if rival.issued < event.issued else (event, rival)
 
 
 def _keep_latest(by_lane: dict[int, Event], lane: int, event: Event) -> None:
@@ -100,11 +116,11 @@ def _pipe_orders(launch: "Launch", rival: Event, event: Event) -> bool:
     return rival.instruction.settles and rival.issued < event.issued
 
 
-def _footprints(launch: "Launch") -> list[dict[Instruction, _Footprint]]:
-    """For each core, the cells that each of its instructions reads and writes."""
-    footprints: list[dict[Instruction, _Footprint]] = [{} for _ in launch.cores]
+def _footprints(launch: "Launch", cores: list["Core"]) -> dict[int, dict[Instruction, _Footprint]]:
+    """For each core's slot, the cells that each of its instructions reads and writes."""
+    footprints: dict[int, dict[Instruction, _Footprint]] = {core.id.slot: {} for core in cores}
     users: dict[tuple[CoreId | None, str], dict[Region, list[list[_Cell]]]] = defaultdict(dict)
-    for core, by_instruction in zip(launch.cores, footprints, strict=True):
+    for core, by_instruction in zip(cores, footprints.values(), strict=True):
         locate = cache(lambda space, core=core: users[launch.trace.locate(core.id, space)])
         for instruction in core.instructions:
             if not instruction.reads and not instruction.writes:

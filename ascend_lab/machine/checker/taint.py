@@ -7,6 +7,7 @@ import numpy as np
 
 from ..evidence import Evidence, spans_of
 from ..findings import Note
+from ..instruction import Instruction
 from ..memory import NEVER_WRITTEN
 from ..regions import Region, is_gm, space_text
 from ..sites import Site
@@ -45,7 +46,7 @@ class Taint:
             for region in instruction.writes:
                 if region not in core.untainted:
                     written = region.flat_bytes(marks[region.space])
-                    if core.steady and written.any():
+                    if core.steady and not is_gm(region.space) and written.any():
                         core.steady.clear()
                     written[...] = 0
                     core.untainted.add(region)
@@ -57,14 +58,22 @@ class Taint:
             unwritten = spans_of(marks[source.space][source.low : source.high] == NEVER_WRITTEN, source.low)
             self._evidence[origin] = Evidence(((f"{event.name} reads", source),), unwritten=unwritten)
         if not instruction.writes:
+            core.is_exceptional = True
             self._sinks.setdefault(origin, (event, "the scalar unit uses them"))
         self._spread(core, event, origin if highest == NEVER_WRITTEN else None)
+
+    def define(self, core: "Core", store: Instruction) -> None:
+        """In place of `track`, for a store to GM that is known to carry no mark."""
+        for region in store.writes:
+            if is_gm(region.space):
+                region.flat_bytes(core.marks[region.space])[...] = 0
 
     def _spread(self, core: "Core", event: Event, origin: int | None) -> None:
         instruction = event.instruction
         views = [region.flat_bytes(core.marks[region.space]) for region in instruction.writes]
         before = [view.tobytes() for view in views]
         if note := instruction.spread(core.marks):
+            core.is_exceptional = True
             core.report(note, event.site)
         for written in views if origin is not None else ():
             written[written == NEVER_WRITTEN] = origin
@@ -127,6 +136,7 @@ class Taint:
         for affected in self._launch.cores if shared else (core,):
             affected.untainted.clear()
         if is_gm(space):
+            core.is_exceptional = True
             self._launch.gm[space].wholly_defined = False
             for mark in _origins_in(written):
                 self._stores[space, mark] = event

@@ -1,7 +1,7 @@
 """How much of each GM allocation's traffic misses L2. A launch starts with an empty cache."""
 
 from collections import Counter, OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 
 from ..regions import Region
 
@@ -9,9 +9,13 @@ Access = tuple[Region, bool]
 """Bytes of GM, and whether they are written."""
 
 
-def miss_shares(by_core: Sequence[Sequence[Access]], l2_bytes: int) -> dict[tuple[str, bool], float]:
-    """For each (space, written), the share of its bytes that go to GM. It is spread evenly over the run."""
-    counts = Counter(access for accesses in by_core for access in accesses)
+def miss_shares(
+    counts: Mapping[Access, int], by_core: Iterable[Iterable[Access]], l2_bytes: int
+) -> dict[tuple[str, bool], float]:
+    """For each (space, written), the share of its bytes that go to GM. It is spread evenly over the run.
+
+    `by_core` gives the accesses of `counts` in their order, which matters only if they overflow L2.
+    """
     traffic: Counter[tuple[str, bool]] = Counter()
     distinct: Counter[tuple[str, bool]] = Counter()
     bounds: dict[tuple[str, bool], tuple[int, int]] = {}
@@ -33,7 +37,7 @@ def miss_shares(by_core: Sequence[Sequence[Access]], l2_bytes: int) -> dict[tupl
     }
 
 
-def _reread_after_eviction(by_core: Sequence[Sequence[Access]], l2_bytes: int) -> Counter[str]:
+def _reread_after_eviction(by_core: Iterable[Iterable[Access]], l2_bytes: int) -> Counter[str]:
     """With the cores moving in step, and the least recently used tile leaving first."""
     in_step = sorted(
         ((turn, region, written) for accesses in by_core for turn, (region, written) in enumerate(accesses)),

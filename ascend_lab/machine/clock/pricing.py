@@ -1,5 +1,6 @@
 """Turns each instruction's record into cycles."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from math import gcd, prod
@@ -29,13 +30,15 @@ _Rows = tuple[int, int, int, int, tuple[str, bool]]
 
 def price_list(chip: Chip, programs: Sequence[Sequence[Event]]) -> dict[Instruction, Price]:
     """The price of each distinct instruction that the cores issued."""
-    in_gm = {
-        instruction: _gm_accesses(instruction)
-        for instruction in {event.instruction for program in programs for event in program}
-    }
-    accesses = [[access for event in program for access in in_gm[event.instruction]] for program in programs]
+    uses = Counter([event.instruction for program in programs for event in program])
+    in_gm = {instruction: _gm_accesses(instruction) for instruction in uses}
+    counts: Counter[Access] = Counter()
+    for instruction, accesses in in_gm.items():
+        for access in accesses:
+            counts[access] += uses[instruction]
+    by_core = ((access for event in program for access in in_gm[event.instruction]) for program in programs)
     model = timing.gm_model(chip)
-    misses = miss_shares(accesses, model.l2_bytes)
+    misses = miss_shares(counts, by_core, model.l2_bytes)
     transfer, line = cache(model.transfer), chip.arch.figures["gm_line_bytes"].value
     latencies = {Pipe.M: model.constants.mmad_latency, Pipe.V: 0, Pipe.S: 0}
 

@@ -6,12 +6,15 @@ cores share; they are the only events whose order in time matters, so only they 
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from heapq import heappop, heappush
+from operator import attrgetter
 
 import numpy as np
 
 from ...hardware import timing
 from ...hardware.pipes import CoreKind, Pipe
+from ..garbage import collector_paused
 from ..trace import Event, Trace
 from .pricing import price_list
 from .timing import Timing
@@ -19,39 +22,43 @@ from .timing import Timing
 _UNKNOWN = -1.0
 _LIBRARY = ("Matmul.", "Iteration.")
 
+_Process = Iterator[None]
+"""The scalar unit or a pipe. Before it pauses, it leaves itself where the one that it waits for will find it."""
+
 
 class _Lane:
-    """One pipe of one core."""
+    """One pipe of one core, with the events that have been issued to it."""
 
-    __slots__ = ("drained", "events", "free", "next", "queueing")
+    __slots__ = ("events", "idle", "process")
 
     def __init__(self) -> None:
         self.events: list[Event] = []
-        self.next = 0
-        self.free = 0.0
-        self.drained = 0.0
-        self.queueing = False
+        self.idle = True
+        self.process: _Process
 
 
 class _Core:
-    __slots__ = ("block", "lanes", "next", "now", "program")
+    __slots__ = ("begun", "block", "end", "has_issued_all", "lanes", "process", "program")
 
     def __init__(self, block: int) -> None:
         self.block = block
         self.program: list[Event] = []
         self.lanes = [_Lane() for _ in Pipe]
-        self.next = 0
-        self.now = _UNKNOWN
+        self.begun = self.has_issued_all = False
+        self.end = 0.0
+        self.process: _Process
 
     @property
     def finished(self) -> bool:
-        return self.next == len(self.program) and all(lane.next == len(lane.events) for lane in self.lanes)
-
-    @property
-    def end(self) -> float:
-        return max(self.now, *(lane.drained for lane in self.lanes))
+        return self.has_issued_all and all(lane.idle for lane in self.lanes)
 
 
+def _times(value: float, count: int) -> "memoryview[float]":
+    """Nearly as fast to index as a list, and it holds no objects."""
+    return np.full(count, value, float).data  # type: ignore[return-value]
+
+
+@collector_paused()
 def simulate(trace: Trace) -> Timing:
     return _Simulation(trace).run()
 
@@ -63,21 +70,19 @@ class _Simulation:
         self._trace, chip = trace, trace.chip
         self._constants = timing.constants(chip.arch.name)
         self._cores = [_Core(core.block) for core in trace.cores]
-        for event in sorted(trace, key=lambda event: event.issued):
-            self._cores[event.core.slot].program.append(event)
-        self._prices = price_list(chip, [core.program for core in self._cores])
-        self._issue_costs = {
-            site: self._constants.library_issue_cycles
-            if site.via.startswith(_LIBRARY)
-            else self._constants.issue_cycles
-            for site in {event.site for event in trace}
-        }
-        self._issued, self._start, self._end, self._done = ([_UNKNOWN] * len(trace) for _ in range(4))
-        self._issue_cost, self._contention = ([0.0] * len(trace) for _ in range(2))
-        self._transfers: list[tuple[float, int, _Core, _Lane]] = []
+        programs = [core.program for core in self._cores]
+        for event in trace:
+            programs[event.core.slot].append(event)
+        for program in programs:
+            program.sort(key=attrgetter("issued"))
+        # Python unpacks a plain tuple much faster than a named one.
+        self._prices = {each: (*price,) for each, price in price_list(chip, programs).items()}
+        self._issued, self._start, self._end, self._done = (_times(_UNKNOWN, len(trace)) for _ in range(4))
+        self._issue_cost, self._contention = (_times(0, len(trace)) for _ in range(2))
+        self._transfers: list[tuple[float, int, _Process]] = []
         self._shared_free = 0.0
-        self._waiting_for: dict[int, list[_Core]] = defaultdict(list)
-        self._awake: list[_Core] = []
+        self._waiting_for: dict[int, list[_Process]] = defaultdict(list)
+        self._awake: list[_Process] = []
         self._queue_depth = timing.QUEUE_DEPTH
 
         self._blocks: dict[int, list[_Core]] = defaultdict(list)
@@ -95,108 +100,123 @@ class _Simulation:
         if not all(core.finished for core in self._cores):
             # The queue depth is a guess, and so is running blocks in turn; neither may hang the clock.
             self._queue_depth = len(self._trace)
-            for block, cores in self._blocks.items():
-                self._begin(block, max(cores[0].now, self._constants.launch_us * mhz))
+            self._awake += [core.process for core in self._cores if core.begun]
+            for block in self._blocks:
+                self._begin(block, self._constants.launch_us * mhz)
             self._run_until_idle()
+        # Processes and their cores refer to one another, and would keep the trace alive.
+        self._waiting_for.clear()
+        for core in self._cores:
+            del core.process
+            for lane in core.lanes:
+                del lane.process
         arrays = (self._issued, self._issue_cost, self._start, self._end, self._contention)
-        issued, issue_cost, start, end, contention = (np.array(cycles) / mhz for cycles in arrays)
+        issued, issue_cost, start, end, contention = (np.asarray(cycles) / mhz for cycles in arrays)
         return Timing(
             self._trace, issued, issue_cost, start, end, contention, max(c.end for c in self._cores) / mhz
         )
 
     def _begin(self, block: int, time: float) -> None:
         for core in self._blocks[block]:
-            if core.now == _UNKNOWN:
-                core.now = time
-            self._awake.append(core)
+            if not core.begun:
+                core.begun, core.process = True, self._scalar_unit(core, time)
+                for lane in core.lanes:
+                    lane.process = self._pipe(core, lane)
+                self._awake.append(core.process)
 
     def _run_until_idle(self) -> None:
-        while self._awake or self._transfers:
-            core = self._awake.pop() if self._awake else self._grant_transfer()
-            while self._issue(core) | self._work(core):
-                pass
-            following = self._blocks.get(core.block + self._blocks_at_once)
-            if (
-                following
-                and following[0].now == _UNKNOWN
-                and all(c.finished for c in self._blocks[core.block])
-            ):
-                self._begin(following[0].block, max(c.end for c in self._blocks[core.block]))
+        awake, transfers = self._awake, self._transfers
+        while True:
+            while awake:
+                next(awake.pop(), None)
+            if not transfers:
+                return
+            next(heappop(transfers)[2])
 
-    def _issue(self, core: _Core) -> bool:
-        """Issue as far as is known. Says whether that was anything."""
-        program, first, now = core.program, core.next, core.now
-        end, start, depth = self._end, self._start, self._queue_depth
-        position = first
-        while position < len(program):
-            event = program[position]
-            queue = core.lanes[event.instruction.pipe].events
-            if event.gate is not None:
-                if (released := end[event.gate.step]) < 0:
+    def _scalar_unit(self, core: _Core, now: float) -> _Process:
+        start, end, issued, issue_cost = self._start, self._end, self._issued, self._issue_cost
+        lanes, awake, waiting_for, depth = core.lanes, self._awake, self._waiting_for, self._queue_depth
+        site, gate, cost = None, None, 0.0
+        for event in core.program:
+            if event.gate is not gate and event.gate is not None:
+                gate = event.gate
+                while end[gate.step] < 0:
+                    waiting_for[gate.step].append(core.process)
+                    yield
+                    depth = self._queue_depth
+                now = max(now, end[gate.step])
+            lane = lanes[event.instruction.pipe]
+            queue = lane.events
+            while len(queue) >= depth:
+                if (vacated := start[queue[-depth].step]) >= 0:
+                    if vacated > now:
+                        now = vacated
                     break
-                now = max(now, released)
-            if len(queue) >= depth:
-                if (vacated := start[queue[-depth].step]) < 0:
-                    break
-                if vacated > now:
-                    now = vacated
-            self._issue_cost[event.step] = cost = self._issue_costs[event.site]
-            self._issued[event.step] = now = now + cost
+                waiting_for[queue[-depth].step].append(core.process)
+                yield
+                depth = self._queue_depth
+            if event.site is not site:
+                site, found = event.site, self._constants
+                cost = found.library_issue_cycles if site.via.startswith(_LIBRARY) else found.issue_cycles
+            issue_cost[event.step] = cost
+            issued[event.step] = now = now + cost
             queue.append(event)
-            position += 1
-        core.next, core.now = position, now
-        return position > first
+            if lane.idle:
+                lane.idle = False
+                awake.append(lane.process)
+        core.has_issued_all = True
+        self._rest(core, now)
 
-    def _work(self, core: _Core) -> bool:
-        """Time the issued events whose predecessors are known. Says whether there were any."""
-        moved = False
-        issued, done, prices = self._issued, self._done, self._prices
-        for lane in core.lanes:
-            events = lane.events
-            while lane.next < len(events) and not lane.queueing:
-                event = events[lane.next]
-                taken_up = ready = issued[event.step] if issued[event.step] > lane.free else lane.free
-                for earlier in event.after:
-                    if (finished := done[earlier.step]) < 0:
-                        if earlier.core is not event.core and core not in self._waiting_for[earlier.step]:
-                            self._waiting_for[earlier.step].append(core)
-                        break
-                    if finished > ready:
-                        ready = finished
-                else:
-                    occupancy, latency, shared, is_work = prices[event.instruction]
-                    if shared:
-                        lane.queueing = True
-                        heappush(self._transfers, (ready, event.step, core, lane))
-                    elif is_work:
-                        self._finish(lane, event.step, ready, ready + occupancy, ready + occupancy + latency)
-                    elif latency:
-                        # A set waits for the pipe's earlier work, but holds up nothing.
-                        fires = lane.drained if lane.drained > ready else ready
-                        self._finish(lane, event.step, fires, ready, fires + latency)
-                    else:
-                        self._finish(lane, event.step, taken_up, ready, ready)
-                    moved = True
-                    continue
-                break
-        return moved
+    def _pipe(self, core: _Core, lane: _Lane) -> _Process:
+        issued, start, end, done, prices = self._issued, self._start, self._end, self._done, self._prices
+        awake, waiting_for, events = self._awake, self._waiting_for, lane.events
+        free = drained = 0.0
+        # A list's iterator also meets what is appended meanwhile, as long as it has not run out.
+        for event in events:
+            step = event.step
+            if free > (taken_up := issued[step]):
+                taken_up = free
+            ready = taken_up
+            for earlier in event.after:
+                while (finished := done[earlier.step]) < 0:
+                    waiting_for[earlier.step].append(lane.process)
+                    yield
+                if finished > ready:
+                    ready = finished
+            occupancy, latency, shared, is_work = prices[event.instruction]
+            if shared:
+                heappush(self._transfers, (ready, step, lane.process))
+                yield
+                granted = self._shared_free = max(self._shared_free, ready) + shared
+                free = granted if granted > ready + occupancy else ready + occupancy
+                self._contention[step] = free - ready - occupancy
+                start[step], ends = ready, free + latency
+            elif is_work:
+                free = ready + occupancy
+                start[step], ends = ready, free + latency
+            elif latency:
+                # A set waits for the pipe's earlier work, but holds up nothing.
+                start[step] = fires = drained if drained > ready else ready
+                free, ends = ready, fires + latency
+            else:
+                start[step] = taken_up
+                free = ends = ready
+            end[step] = ends
+            if ends > drained:
+                drained = ends
+            done[step] = drained
+            if step in waiting_for:
+                awake += waiting_for.pop(step)
+            if event is events[-1]:
+                lane.idle = True
+                self._rest(core, drained)
+                yield
 
-    def _grant_transfer(self) -> _Core:
-        ready, step, core, lane = heappop(self._transfers)
-        occupancy, latency, shared, _ = self._prices[lane.events[lane.next].instruction]
-        self._shared_free = max(self._shared_free, ready) + shared
-        free = max(ready + occupancy, self._shared_free)
-        self._contention[step] = free - ready - occupancy
-        lane.queueing = False
-        self._finish(lane, step, ready, free, free + latency)
-        return core
-
-    def _finish(self, lane: _Lane, step: int, start: float, free: float, end: float) -> None:
-        self._start[step], self._end[step] = start, end
-        lane.free = free
-        lane.next += 1
-        if end > lane.drained:
-            lane.drained = end
-        self._done[step] = lane.drained
-        if self._waiting_for and step in self._waiting_for:
-            self._awake += self._waiting_for.pop(step)
+    def _rest(self, core: _Core, time: float) -> None:
+        """A part of the core has run out of work. If that ends its block, the next block takes its place."""
+        if time > core.end:
+            core.end = time
+        if core.has_issued_all and core.block + self._blocks_at_once in self._blocks:
+            cores = self._blocks[core.block]
+            if all(each.finished for each in cores):
+                self._begin(core.block + self._blocks_at_once, max(each.end for each in cores))

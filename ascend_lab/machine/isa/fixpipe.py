@@ -60,6 +60,9 @@ class Fixpipe(Instruction):
     may_shift: bool = False
     saturates: bool = False
 
+    def __post_init__(self) -> None:
+        self.limits_values = bool(self.tables)
+
     def apply(self, data: Bytes) -> None:
         kind, scales = self.dst_dtype, self.scalar is not None or self.tables
         for part, (target, source) in enumerate(self.copies):

@@ -13,6 +13,7 @@ from ...hardware.dtypes import float32
 from ...hardware.formats import MX_ELEMENTS
 from ...hardware.pipes import CoreKind, Pipe
 from ...hardware.units import BLOCK_BYTES, FRACTAL_BYTES, FRACTAL_LINES, ceil_div, round_up
+from ..chains import BlockForm, ChainForm, CoreData
 from ..findings import Fault, Note
 from ..instruction import Bytes, Instruction, builder
 from ..regions import Operand, Region
@@ -23,7 +24,10 @@ from .quantisation import saturated
 
 C_LINE_BYTES = 64
 C_FRACTAL_BYTES = FRACTAL_LINES * C_LINE_BYTES
+CHAINED_SIZE = 64**3
+"""A smaller Mmad is always rounded into L0C on its own, so that an experiment on rounding sees each step."""
 
+_LONG_K = 256
 _EXACT_INT8_K = 1024  # float32 holds sums of this many 8-bit products exactly
 _INT32 = np.iinfo(np.int32)
 
@@ -41,6 +45,8 @@ class Mmad(Instruction):
     k: int
     accumulates: bool
     saturates: bool = False
+    chain_form: ChainForm | None = None
+    """Set if its arithmetic may wait for that of the Mmads after it."""
 
     def factors(self, data: Bytes) -> tuple[np.ndarray, np.ndarray]:
         """The numbers that the cube multiplies: A as M × K and B as N × K, with their padding rows."""
@@ -49,12 +55,19 @@ class Mmad(Instruction):
         return a, b
 
     def apply(self, data: Bytes) -> None:
-        a, b = self.factors(data)
+        if self.chain_form and isinstance(data, CoreData):
+            data.add_to_chain(self)
+        else:
+            self.multiply(*self.factors(data), self.start(data), data)
+
+    def start(self, data: Bytes) -> np.ndarray | None:
+        """A view of what the product is added to."""
+        region = self.c if self.accumulates else self.bias
+        return None if region is None else region.values(data[region.space], self.a_dtype.accumulator)
+
+    def multiply(self, a: np.ndarray, b: np.ndarray, start: np.ndarray | None, data: Bytes) -> None:
         kind = self.a_dtype.accumulator
         c = self.c.values(data[self.c.space], kind)
-        start = c if self.accumulates else None
-        if self.bias is not None:
-            start = self.bias.values(data[self.bias.space], kind)
         if kind.is_int():
             product = a @ b.T if self.k <= _EXACT_INT8_K else a.astype(np.float64) @ b.T
             total = _in_fractal_order(product.astype(np.int32))
@@ -63,9 +76,9 @@ class Mmad(Instruction):
                 total if start is None else np.add(total, start, dtype=np.int64).clip(_INT32.min, _INT32.max)
             )
         elif start is None:
-            c[...] = _in_fractal_order((a @ b.T).astype(np.float32, copy=False))
+            c[...] = _float_product(a, b)
         else:
-            np.add(start, _in_fractal_order((a @ b.T).astype(np.float32, copy=False)), out=c)
+            np.add(start, _float_product(a, b), out=c)
         if self.saturates and kind.is_float():
             c[...] = saturated(c, kind)
 
@@ -124,6 +137,13 @@ def _piece_order(item: int, shape: tuple[int, ...], strides: tuple[int, ...]) ->
     return np.tensordot(strides, np.indices(shape), 1).reshape(-1) // item
 
 
+def _float_product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    if len(a) < len(b) and a.shape[1] >= _LONG_K:
+        # BLAS shares a tall product between its threads better than a wide one.
+        return (b @ a.T).astype(np.float32, copy=False).reshape(-1, FRACTAL_LINES, len(a)).transpose(0, 2, 1)
+    return _in_fractal_order((a @ b.T).astype(np.float32, copy=False))
+
+
 def _in_fractal_order(product: np.ndarray) -> np.ndarray:
     """A row-major product as [column of fractals, row, 16]. Moving whole lines beats a strided add."""
     lines = np.ascontiguousarray(product.view(f"V{C_LINE_BYTES}").T)
@@ -174,6 +194,13 @@ def mmad(
             cycles=mmad_cycles(arch, m, n, k, "hf32"),
             mantissa_bits=arch.figures["hf32_mantissa_bits"].value,
             ties_away=hf32_ties_away,
+        )
+    if m * n * k >= CHAINED_SIZE and fm.dtype.is_float() and not saturate:
+        strips, rows = fields["c"].shape
+        fields["chain_form"] = ChainForm(
+            BlockForm(a.shape, a.strides, a.item, rows, k, fm.dtype),
+            BlockForm(b.shape, b.strides, b.item, strips * FRACTAL_LINES, k, filter.dtype),
+            fields["c"],
         )
     return Mmad(**fields, cycles=mmad_cycles(arch, m, n, k, fm.dtype.name))
 

@@ -24,6 +24,7 @@ class MmadWithSparse(Mmad):
     """`k` is A's length. `b` holds half as much, and `index` two bits for each of its values."""
 
     index: Region
+    limits_values: bool = True
 
     def factors(self, data: Bytes) -> tuple[np.ndarray, np.ndarray]:
         a = self.a_dtype.widen(self._rows(self.a, data, self.c.shape[1]))[:, : self.k]
