@@ -12,7 +12,9 @@ _CALLS = 20
 def against_numpy(problem: Problem) -> Ratio:
     tiling, square = plan(problem, template="mdl"), np.ones((1024, 1024), np.float32)
     ours, numpy = in_turn(
-        lambda: [estimate(tiling, problem, template="mdl") for _ in range(_CALLS)], lambda: square @ square
+        lambda: [estimate(tiling, problem, template="mdl") for _ in range(_CALLS)],
+        lambda: square @ square,
+        rounds=41,
     )
     work = f"the estimate at {problem.m} × {problem.n} × {problem.k}, against numpy at 1024³"
     return Ratio(work, ours / _CALLS, numpy, target=1 / 50)

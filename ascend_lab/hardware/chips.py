@@ -85,7 +85,9 @@ def chip(name: "str | os.PathLike[str] | Chip" = DEFAULT_CHIP) -> Chip:
 
     Once a file has been read, its chip also answers to its own name and aliases.
     """
-    if isinstance(name, os.PathLike):
+    if type(name) is str and (known := _ours().get(name.lower())):
+        return known
+    if not isinstance(name, Chip) and isinstance(name, os.PathLike):
         name = _from_file(Path(os.path.expanduser(os.fsdecode(name))))
     if isinstance(name, Chip):
         if name not in _chips():

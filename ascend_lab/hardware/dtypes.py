@@ -179,6 +179,8 @@ def dtype(spec: Any) -> DType:
     """The type for a name ("half", "bfloat16", "int8_t"), or for a numpy or torch dtype."""
     if isinstance(spec, DType):
         return spec
+    if type(spec) is str and spec in _BY_NAME:
+        return _BY_NAME[spec]
     if isinstance(spec, np.dtype) or (isinstance(spec, type) and issubclass(spec, np.generic)):
         spec = name_of(np.dtype(spec))
     name = str(spec).strip().lower().removeprefix("torch.").removesuffix("_t")

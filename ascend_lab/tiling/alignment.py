@@ -28,6 +28,8 @@ def base_k_multiple(problem: Problem) -> int:
 
 def fractal_axes(problem: Problem) -> list[FractalAxis]:
     """Both axes of each matrix that is stored as NZ."""
+    if problem.a_format == problem.b_format == problem.c_format == "ND":
+        return []
     c0 = problem.input_type.c0
     stored = (
         ("A", problem.a_format, "KM" if problem.transpose_a else "MK", c0),

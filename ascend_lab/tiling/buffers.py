@@ -11,6 +11,7 @@ from .problem import Problem
 
 # Sums in L0C and the bias are float32 or int32, whatever the inputs are.
 ACCUMULATOR_BYTES = 4
+_FIELDS = ("baseM", "baseN", "baseK", "depthA1", "depthB1", "dbL0A", "dbL0B", "dbL0C")
 
 
 class BufferPart(NamedTuple):
@@ -34,13 +35,27 @@ class BufferUse:
         return sum(part.bytes * part.copies for part in self.parts)
 
 
+def bytes_used(problem: Problem, *fields: int) -> dict[str, int]:
+    """The `used` of each buffer in `buffer_use`, without its parts and words. `fields` are as in `_FIELDS`."""
+    m, n, k, depth_a, depth_b, db_a, db_b, db_c = fields if min(fields) >= 0 else [max(x, 0) for x in fields]
+    kind = problem.input_type
+    a, b, bias = kind.nbytes(m * k), kind.nbytes(n * k), n * ACCUMULATOR_BYTES * problem.bias
+    c = m * n * ACCUMULATOR_BYTES
+    return {
+        "L1": a * depth_a + b * depth_b + bias,
+        "L0A": a * db_a,
+        "L0B": b * db_b,
+        "L0C": c * db_c,
+        "BT": bias,
+    }
+
+
 def buffer_use(
     tiling: TCubeTiling, problem: Problem, chip: str | Chip = DEFAULT_CHIP
 ) -> dict[str, BufferUse]:
     """The use of "L1", "L0A", "L0B", "L0C" and "BT", the bias table. A negative field counts as 0."""
     memory = hardware.chip(chip).arch.memory
-    fields = ("baseM", "baseN", "baseK", "depthA1", "depthB1", "dbL0A", "dbL0B", "dbL0C")
-    m, n, k, depth_a, depth_b, db_a, db_b, db_c = (max(int(getattr(tiling, name)), 0) for name in fields)
+    m, n, k, depth_a, depth_b, db_a, db_b, db_c = (max(int(getattr(tiling, name)), 0) for name in _FIELDS)
     kind = problem.input_type
     size, wide = f"{kind.bits / 8:g} B", f"{ACCUMULATOR_BYTES} B"
     a, b = kind.nbytes(m * k), kind.nbytes(n * k)

@@ -1,6 +1,7 @@
 """How the Matmul library lays a share's blocks out in L1 and L0, once padded to what the loads move."""
 
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from dataclasses import dataclass, replace
+from typing import Generic, Protocol, TypeVar
 
 from ..hardware import Architecture, DType
 from ..hardware.layouts import square_side
@@ -38,7 +39,8 @@ class NoRoom(TilingError):
         self.cause, self.fix = cause, fix
 
 
-class Footprint(NamedTuple, Generic[AnySide]):
+@dataclass(slots=True, unsafe_hash=True)
+class Footprint(Generic[AnySide]):
     """One operand's buffers.
 
     L1 holds `l1_buffers` steps. A step is one panel under MDL, and a panel per base block under Norm. A panel
@@ -97,7 +99,10 @@ def lay_out(
     unit = square_side(a.kind)
     fitted_k = min(base_k, round_up(k, unit))
     while True:
-        both = [_footprint(side, k, fitted_k, whole_steps, room) for side, room in ((a, room_a), (b, room_b))]
+        both = [
+            _footprint(a, k, fitted_k, whole_steps, room_a),
+            _footprint(b, k, fitted_k, whole_steps, room_b),
+        ]
         if both[0].l0_block_bytes <= room_a and both[1].l0_block_bytes <= room_b:
             break
         if fitted_k <= unit:
@@ -136,5 +141,5 @@ def _footprint(side: AnySide, k: int, base_k: int, whole_steps: bool, l0_room: i
 
 def _shallower(found: Footprint[AnySide]) -> Footprint[AnySide]:
     if found.step_k > 1:
-        return found._replace(step_k=found.step_k - 1)
-    return found._replace(step=found.step - 1) if found.step > 1 else found._replace(l1_buffers=1)
+        return replace(found, step_k=found.step_k - 1)
+    return replace(found, step=found.step - 1) if found.step > 1 else replace(found, l1_buffers=1)

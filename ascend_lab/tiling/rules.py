@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from math import prod
+from operator import attrgetter
 from typing import Any
 
 from .. import hardware
@@ -12,7 +12,7 @@ from ..hardware.chips import DEFAULT_CHIP
 from ..hardware.layouts import square_side
 from ..hardware.units import FRACTAL_LINES, ceil_div, round_up, size_text
 from .alignment import MAX_BASE, base_k_multiple, fractal_axes
-from .buffers import BufferUse, buffer_use
+from .buffers import BufferUse, buffer_use, bytes_used
 from .cube_tiling import TCubeTiling
 from .integers import positive
 from .problem import Problem
@@ -22,8 +22,39 @@ TEMPLATES = ("norm", "mdl")
 _BASE = ("baseM", "baseN", "baseK")
 _SHARE = ("singleCoreM", "singleCoreN", "singleCoreK")
 _STEPS = (("depthA1", "stepM", "stepKa"), ("depthB1", "stepN", "stepKb"))
-_SIZES = ("usedCoreNum", "M", "N", "Ka", "Kb", *_SHARE, *_BASE, *_STEPS[0], *_STEPS[1])
 _CHOICES = {"dbL0A": (1, 2), "dbL0B": (1, 2), "dbL0C": (1, 2), "isBias": (0, 1), "iterateOrder": (0, 1)}
+
+
+@dataclass(slots=True)
+class _Fields:
+    """What the rules read of a tiling, as plain integers, which are much faster than its own."""
+
+    usedCoreNum: int
+    M: int
+    N: int
+    Ka: int
+    Kb: int
+    singleCoreM: int
+    singleCoreN: int
+    singleCoreK: int
+    baseM: int
+    baseN: int
+    baseK: int
+    depthA1: int
+    stepM: int
+    stepKa: int
+    depthB1: int
+    stepN: int
+    stepKb: int
+    dbL0A: int
+    dbL0B: int
+    dbL0C: int
+    isBias: int
+    iterateOrder: int
+
+
+_SIZES = [name for name in _Fields.__annotations__ if name not in _CHOICES]
+_read_fields, _read_sizes = attrgetter(*_Fields.__annotations__), attrgetter(*_SIZES)
 
 
 @dataclass(frozen=True)
@@ -58,18 +89,18 @@ def validate(
     """Every rule that the tiling breaks; none if it can run. `cores` is how many were asked for."""
     require_type("tiling", tiling, TCubeTiling)
     require_type("problem", problem, Problem)
-    chip = hardware.chip(chip)
+    chip, t = hardware.chip(chip), _Fields(*map(int, _read_fields(tiling)))
     return [
         *_dtype(problem, chip),
-        *_flags(tiling),
-        *_shape(tiling, problem),
-        *_cores(tiling, chip, None if cores is None else positive("cores", cores), split_k),
-        *_whole_k(tiling, problem, split_k),
-        *_alignment(tiling, problem),
-        *_whole_fractals(tiling, problem),
-        *_capacities(tiling, problem, chip),
-        *_depths(tiling),
-        *(_mdl(tiling) if template_name(template) == "mdl" else ()),
+        *_flags(t),
+        *_shape(t, problem),
+        *_cores(t, chip, None if cores is None else positive("cores", cores), split_k),
+        *_whole_k(t, problem, split_k),
+        *_alignment(t, problem),
+        *_whole_fractals(t, problem),
+        *_capacities(t, tiling, problem, chip),
+        *_depths(t),
+        *(_mdl(t) if template_name(template) == "mdl" else ()),
     ]
 
 
@@ -85,9 +116,7 @@ def require_type(name: str, value: Any, kind: type) -> None:
         raise InputError(f"{name} must be a {kind.__name__}, not {type(value).__name__}.")
 
 
-def _all_positive(tiling: TCubeTiling, *fields: str) -> bool:
-    # A rule that would divide by a bad size stays quiet: "flags" has already named that size.
-    return all(getattr(tiling, field) > 0 for field in fields)
+# A rule that would divide by a bad size stays quiet: "flags" has already named that size.
 
 
 def _dtype(problem: Problem, chip: Chip) -> Iterator[BrokenRule]:
@@ -98,48 +127,55 @@ def _dtype(problem: Problem, chip: Chip) -> Iterator[BrokenRule]:
         )
 
 
-def _flags(tiling: TCubeTiling) -> Iterator[BrokenRule]:
-    if bad := tuple(field for field in _SIZES if getattr(tiling, field) < 1):
+def _flags(tiling: _Fields) -> Iterator[BrokenRule]:
+    if min(_read_sizes(tiling)) < 1:
+        bad = tuple(field for field in _SIZES if getattr(tiling, field) < 1)
         values = ", ".join(f"{field} is {getattr(tiling, field)}" for field in bad)
         yield BrokenRule("flags", f"Every size must be at least 1, but {values}.", bad)
-    for field, (low, high) in _CHOICES.items():
-        if (value := getattr(tiling, field)) not in (low, high):
-            yield BrokenRule("flags", f"{field} is {value}; set it to {low} or {high}.", (field,))
+    for field, choices in _CHOICES.items():
+        if (value := getattr(tiling, field)) not in choices:
+            yield BrokenRule(
+                "flags", f"{field} is {value}; set it to {choices[0]} or {choices[1]}.", (field,)
+            )
 
 
-def _shape(tiling: TCubeTiling, problem: Problem) -> Iterator[BrokenRule]:
+def _shape(tiling: _Fields, problem: Problem) -> Iterator[BrokenRule]:
     wanted = {"M": problem.m, "N": problem.n, "Ka": problem.k, "Kb": problem.k, "isBias": int(problem.bias)}
-    if wrong := tuple(field for field, value in wanted.items() if getattr(tiling, field) != value):
+    if wrong := [field for field, value in wanted.items() if getattr(tiling, field) != value]:
         has = ", ".join(f"{field} = {getattr(tiling, field)}" for field in wrong)
         needs = ", ".join(f"{field} = {wanted[field]}" for field in wrong)
         message = f"The tiling has {has}, but this product has {needs}; make the tiling for this product."
-        yield BrokenRule("shape", message, wrong)
+        yield BrokenRule("shape", message, tuple(wrong))
 
 
-def _cores(tiling: TCubeTiling, chip: Chip, cores: int | None, split_k: bool) -> Iterator[BrokenRule]:
-    axes = list(zip(("M", "N", "Ka"), _SHARE, strict=True))[: 3 if split_k else 2]
-    if not _all_positive(tiling, *(field for axis in axes for field in axis)):
+def _cores(tiling: _Fields, chip: Chip, cores: int | None, split_k: bool) -> Iterator[BrokenRule]:
+    sizes = [(tiling.M, tiling.singleCoreM), (tiling.N, tiling.singleCoreN)]
+    if split_k:
+        sizes.append((tiling.Ka, tiling.singleCoreK))
+    count = 1
+    for whole, share in sizes:
+        if whole < 1 or share < 1:
+            return
+        count *= ceil_div(whole, share)
+    cap = chip.vector_cores if cores is None else min(cores, chip.vector_cores)
+    if tiling.usedCoreNum == count <= cap:
         return
-    sizes = [(getattr(tiling, whole), getattr(tiling, share)) for whole, share in axes]
-    count = prod(ceil_div(*pair) for pair in sizes)
     formula = " × ".join(f"ceil({whole} / {share})" for whole, share in sizes) + f" = {count}"
-    share_fields = tuple(share for _, share in axes)
-    fields = ("usedCoreNum", *share_fields)
-    if cores is None or cores > chip.vector_cores:
-        cap, limit = chip.vector_cores, f"{chip.name} has {chip.vector_cores} vector cores to run them"
-    else:
-        cap, limit = cores, f"only {cores} {'core was' if cores == 1 else 'cores were'} asked for"
-    if count > cap:
-        message = f"The tiling makes {formula} shares, but {limit}; raise {' or '.join(share_fields)}."
-        yield BrokenRule("cores", message, fields)
-    elif tiling.usedCoreNum != count:
+    share_fields = _SHARE[: len(sizes)]
+    if count <= cap:
         message = f"usedCoreNum is {tiling.usedCoreNum}, but the shares number {formula}; set it to {count}."
-        yield BrokenRule("cores", message, fields)
+    else:
+        limit = (
+            f"only {cores} {'core was' if cores == 1 else 'cores were'} asked for"
+            if cap == cores
+            else f"{chip.name} has {chip.vector_cores} vector cores to run them"
+        )
+        message = f"The tiling makes {formula} shares, but {limit}; raise {' or '.join(share_fields)}."
+    yield BrokenRule("cores", message, ("usedCoreNum", *share_fields))
 
 
-def _whole_k(tiling: TCubeTiling, problem: Problem, split_k: bool) -> Iterator[BrokenRule]:
-    accumulator = problem.input_type.accumulator.name
-    if split_k and problem.out_dtype != accumulator:
+def _whole_k(tiling: _Fields, problem: Problem, split_k: bool) -> Iterator[BrokenRule]:
+    if split_k and problem.out_dtype != (accumulator := problem.input_type.accumulator.name):
         message = (
             f"Split-K adds partial sums in C, so C must be {accumulator}, not {problem.out_dtype}; "
             "change the output type or turn split-K off."
@@ -158,7 +194,7 @@ def _nearest(value: int, multiple: int) -> str:
     return f"{below} or {below + multiple}" if below else str(multiple)
 
 
-def _alignment(tiling: TCubeTiling, problem: Problem) -> Iterator[BrokenRule]:
+def _alignment(tiling: _Fields, problem: Problem) -> Iterator[BrokenRule]:
     for field, multiple in zip(_BASE, (FRACTAL_LINES, FRACTAL_LINES, base_k_multiple(problem)), strict=True):
         value = getattr(tiling, field)
         if value > MAX_BASE:
@@ -172,7 +208,7 @@ def _alignment(tiling: TCubeTiling, problem: Problem) -> Iterator[BrokenRule]:
             yield BrokenRule("alignment", message, (field,))
 
 
-def _whole_fractals(tiling: TCubeTiling, problem: Problem) -> Iterator[BrokenRule]:
+def _whole_fractals(tiling: _Fields, problem: Problem) -> Iterator[BrokenRule]:
     for matrix, axis, length in fractal_axes(problem):
         whole = axis if axis != "K" else f"K{matrix.lower()}"
         for field in (whole, f"singleCore{axis}", f"base{axis}"):
@@ -190,30 +226,30 @@ def _whole_fractals(tiling: TCubeTiling, problem: Problem) -> Iterator[BrokenRul
                 yield BrokenRule("alignment", message, (field,))
 
 
-def _capacities(tiling: TCubeTiling, problem: Problem, chip: Chip) -> Iterator[BrokenRule]:
-    use = buffer_use(tiling, problem, chip)
-    for name, fields in (
-        ("L0A", ("baseM", "baseK", "dbL0A")),
-        ("L0B", ("baseN", "baseK", "dbL0B")),
-        ("L0C", ("baseM", "baseN", "dbL0C")),
+def _capacities(t: _Fields, tiling: TCubeTiling, problem: Problem, chip: Chip) -> Iterator[BrokenRule]:
+    memory = chip.arch.memory
+    used = bytes_used(problem, t.baseM, t.baseN, t.baseK, t.depthA1, t.depthB1, t.dbL0A, t.dbL0B, t.dbL0C)
+    for name, fields, transposes in (
+        ("L0A", ("baseM", "baseK", "dbL0A"), problem.transpose_a),
+        ("L0B", ("baseN", "baseK", "dbL0B"), not problem.transpose_b),
+        ("L0C", ("baseM", "baseN", "dbL0C"), False),
     ):
-        buffer = use[name]
-        if buffer.used > buffer.capacity:
+        if used[name] > memory[name]:
+            buffer = buffer_use(tiling, problem, chip)[name]
             single = f", or set {fields[2]} to 1" if buffer.parts[0].bytes <= buffer.capacity else ""
             yield BrokenRule(
                 name, f"{_overflow(name, buffer)} Lower {fields[0]} or {fields[1]}{single}.", fields
             )
-        elif name != "L0C" and (problem.transpose_a if name == "L0A" else not problem.transpose_b):
-            yield from _transposed_strip(
-                name, fields[0], getattr(tiling, fields[0]), problem, buffer.capacity
-            )
-    table, l1 = use["BT"], use["L1"]
-    if table.used > table.capacity:
+        elif transposes:
+            yield from _transposed_strip(name, fields[0], getattr(t, fields[0]), problem, memory[name])
+    if used["BT"] > memory["BT"]:
+        table = buffer_use(tiling, problem, chip)["BT"]
         most = table.capacity * tiling.baseN // table.used
         yield BrokenRule(
             "bias table", f"{_overflow('The bias table', table)} Lower baseN to {most}.", ("baseN",)
         )
-    if l1.used > l1.capacity:
+    if used["L1"] > memory["L1"]:
+        l1 = buffer_use(tiling, problem, chip)["L1"]
         fix = "depthA1 or depthB1 with their steps, or " if max(tiling.depthA1, tiling.depthB1) > 1 else ""
         yield BrokenRule(
             "L1", f"{_overflow('L1', l1)} Lower {fix}the base block.", ("depthA1", "depthB1", *_BASE)
@@ -238,11 +274,13 @@ def _transposed_strip(
         yield BrokenRule(name, message, (field,))
 
 
-def _depths(tiling: TCubeTiling) -> Iterator[BrokenRule]:
-    for fields in _STEPS:
-        depth, across, along = (getattr(tiling, field) for field in fields)
+def _depths(tiling: _Fields) -> Iterator[BrokenRule]:
+    for fields, depth, across, along in (
+        (_STEPS[0], tiling.depthA1, tiling.stepM, tiling.stepKa),
+        (_STEPS[1], tiling.depthB1, tiling.stepN, tiling.stepKb),
+    ):
         step = across * along
-        if _all_positive(tiling, *fields) and depth not in (step, 2 * step):
+        if depth not in (step, 2 * step) and min(depth, across, along) > 0:
             message = (
                 f"{fields[0]} is {depth}, but L1 holds one or two steps of {fields[1]} × {fields[2]} = "
                 f"{across} × {along} blocks; set it to {step}, or to {2 * step} for double buffering."
@@ -250,8 +288,8 @@ def _depths(tiling: TCubeTiling) -> Iterator[BrokenRule]:
             yield BrokenRule("depth", message, fields)
 
 
-def _mdl(tiling: TCubeTiling) -> Iterator[BrokenRule]:
-    if not _all_positive(tiling, "singleCoreK", "baseK", "stepKa", "stepKb"):
+def _mdl(tiling: _Fields) -> Iterator[BrokenRule]:
+    if min(tiling.singleCoreK, tiling.baseK, tiling.stepKa, tiling.stepKb) < 1:
         return
     k = tiling.singleCoreK
     blocks = ceil_div(k, tiling.baseK)

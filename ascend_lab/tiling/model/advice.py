@@ -1,6 +1,6 @@
 """One sentence on what limits a tiling, and the fields that help."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ..cube_tiling import TCubeTiling
 
@@ -11,7 +11,8 @@ _DEPTHS = ("depthA1", "depthB1")
 _SHARES = ("singleCoreM", "singleCoreN")
 
 
-class Symptoms(NamedTuple):
+@dataclass(slots=True)
+class Symptoms:
     bottleneck: str
     busy: dict[str, float]
     """Each pipe's share of the time of the core with the most work."""

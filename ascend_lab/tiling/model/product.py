@@ -1,5 +1,6 @@
 """A whole product: the largest share is walked, the others are scaled from it, and all share L2 and GM."""
 
+from operator import mul, truediv
 from typing import NamedTuple
 
 from ...hardware import Chip
@@ -13,10 +14,11 @@ from ..problem import Problem
 from .advice import Symptoms, advise
 from .operand import Operand, Side, Stored, column_step
 from .pipeline import Pipeline
-from .traffic import Traffic, Work
-from .walk import Output, Walk
+from .traffic import Share, Traffic
+from .walk import Walk
 
 PIPES = ("S", "MTE2", "MTE1", "M", "FIX")
+_NEGLIGIBLE_STAGGER = 0.02
 
 
 class Kernel(NamedTuple):
@@ -33,45 +35,48 @@ class Product:
 
     def __init__(self, t: TCubeTiling, problem: Problem, chip: Chip, model: GmModel, kernel: Kernel) -> None:
         self._tiling, self._problem, self._chip, self._model, self._kernel = t, problem, chip, model, kernel
+        whole_steps, passes, static_tiling, unit_flag = kernel
         arch, constants, order = chip.arch, model.constants, int(t.iterateOrder)
         k = min(int(t.singleCoreK), problem.k)
-        side_a, side_b = _sides(t, problem, ceil_div(problem.m, kernel.m_passes))
+        side_a, side_b = _sides(t, problem, ceil_div(problem.m, passes))
         l1_room = arch.memory["L1"] - problem.bias * side_b.base * ACCUMULATOR_BYTES
-        a, b = lay_out(side_a, side_b, k, int(t.baseK), kernel.whole_steps, arch, l1_room)
+        a, b = lay_out(side_a, side_b, k, int(t.baseK), whole_steps, arch, l1_room)
         self._traffic = traffic = Traffic(a, b, k, problem.k, order)
-        gm_a, gm_b, self._c_misses = traffic.from_gm(problem, model.l2_bytes, kernel.m_passes)
+        gm_a, gm_b, self._c_misses = traffic.from_gm(problem, model.l2_bytes, passes)
         self._from_gm = gm_a + gm_b
-        self._a = Operand(a, k, problem.k, model, min(gm_a / traffic.total.fetched_a, 1))
-        self._b = Operand(b, k, problem.k, model, min(gm_b / traffic.total.fetched_b, 1))
-        c = Stored(
+        self._a = Operand(a, k, problem.k, arch, model, min(gm_a / traffic.total.fetched_a, 1))
+        self._b = Operand(b, k, problem.k, arch, model, min(gm_b / traffic.total.fetched_b, 1))
+        self._c = Stored(
             problem.output_type,
             problem.m,
             problem.n,
             FRACTAL_LINES * (problem.c_format == "NZ"),
             column_step(problem.n, side_b.size, b.base),
         )
-        issue = constants.static_issue_cycles if kernel.static_tiling else constants.library_issue_cycles
+        issue = constants.static_issue_cycles if static_tiling else constants.library_issue_cycles
 
         def walked(bias: bool) -> Pipeline:
-            core = Pipeline(constants, issue, t.dbL0C == 1, kernel.unit_flag)
-            Walk(core, arch, model, self._a, self._b, Output(c, self._c_misses, bias), k).share(
-                order, kernel.m_passes
-            )
+            core = Pipeline(constants, issue, t.dbL0C == 1, unit_flag)
+            Walk(core, arch, model, self._a, self._b, self._c, self._c_misses, bias).share(order, passes)
             return core
 
         self._core = core = walked(problem.bias)
+        self._end = core.end
         # With split-K, only the cores of the first slice add the bias.
-        self._later_slices = walked(False).end / core.end if problem.bias and k < problem.k else 1.0
+        self._later_slices = walked(False).end / self._end if problem.bias and k < problem.k else 1.0
         self._slices = ceil_div(problem.k, k)
         self._busy = (core.s_busy, core.mte2_busy, core.mte1_busy, core.m_busy, core.fix_busy)
+        self._dispatch = constants.dispatch_us * chip.clock_mhz
+        self._at_once = min(len(traffic.cores), chip.cube_cores)
 
     def estimate(self) -> Estimate:
         chip, problem, core, traffic = self._chip, self._problem, self._core, self._traffic
         constants, mhz, cores = self._model.constants, chip.clock_mhz, len(traffic.cores)
-        all_cores = self._relative(traffic.total)
-        apart, together = self._last_core_ends(), self._bandwidth_ends(all_cores)
+        all_cores = [*map(truediv, traffic.total.per_pipe(), traffic.kinds[0].per_pipe())]
+        lengths = self._lengths()
+        apart, together = self._last_core_ends(lengths), self._bandwidth_ends(all_cores, lengths[-1])
         cycles = max(apart, together)
-        busy = [time * scale / cores for time, scale in zip(self._busy, all_cores, strict=True)]
+        busy = [time / cores for time in map(mul, self._busy, all_cores)]
         # Time spent queueing for the shared bandwidth counts as busy, as on the chip.
         loads = core.shared_loads / (core.shared_loads + core.shared_stores)
         busy[1] += (cycles - apart) * loads
@@ -79,8 +84,7 @@ class Product:
 
         moved = self._bytes_moved()
         peak = self._model.tb_per_s
-        time_us = constants.launch_us + cycles / mhz
-        if cycles - core.end > core.end - constants.launch_us * mhz and together < apart:
+        if cycles - self._end > self._end - constants.launch_us * mhz and together < apart:
             bottleneck = "launch"
         elif together > apart:
             gm_bound = moved["GM"] / peak["GM"] > (moved["L2"] - moved["GM"]) / peak["L2"]
@@ -90,8 +94,8 @@ class Product:
         limit, fields = advise(self._tiling, self._symptoms(bottleneck, all_cores[3]))
         per_cycle = 2 * FRACTAL_LINES**2 * chip.arch.mmad_k_per_cycle[problem.dtype]
         return Estimate(
-            time_us=time_us,
-            pipe_us={pipe: min(time, cycles) / mhz for pipe, time in zip(PIPES, busy, strict=True)},
+            time_us=constants.launch_us + cycles / mhz,
+            pipe_us={pipe: (busy[i] if busy[i] < cycles else cycles) / mhz for i, pipe in enumerate(PIPES)},
             bottleneck=bottleneck,
             bytes_moved=moved,
             flops=2 * problem.m * problem.n * problem.k,
@@ -101,50 +105,66 @@ class Product:
             helpful_fields=fields,
         )
 
-    def _relative(self, work: Work) -> tuple[float, float, float, float, float]:
-        """Each pipe's work, over that in the largest share."""
-        most = self._traffic.kinds[0]
-        return (
-            work.turns / most.turns,
-            (work.fetched_a + work.fetched_b) / (most.fetched_a + most.fetched_b),
-            work.loaded / most.loaded,
-            work.multiplied / most.multiplied,
-            work.stored / most.stored,
-        )
-
-    def _last_core_ends(self) -> float:
-        """With bandwidth to spare. Cores start one after another, and shares beyond them wait their turn."""
-        core, constants, chip = self._core, self._model.constants, self._chip
-        end, busiest = core.end, max(self._busy)
-        latency = 2 * constants.gm_latency + constants.load_latency + constants.mmad_latency
+    def _lengths(self) -> list[float]:
+        """How long each kind of share takes, with bandwidth to spare."""
+        end, constants, (largest, *others) = self._end, self._model.constants, self._traffic.kinds
         lengths = [end]
-        for work in self._traffic.kinds[1:]:
-            scale = max([time * part for time, part in zip(self._busy, self._relative(work), strict=True)])
-            lengths.append(latency + (end - latency) * scale / busiest)
-        shares = [lengths[kind] for kind in self._traffic.cores]
-        first_slice, at_once = len(shares) // self._slices, min(len(shares), chip.cube_cores)
-        shares[first_slice:] = [length * self._later_slices for length in shares[first_slice:]]
-        # Cores that start or stop together queue for their first load and their last store.
-        (port, shared), store = core.first_loads, core.last_store
-        crowd = max(shared * at_once - port, store.shared * at_once - store.port) / max(at_once - 1, 1)
-        gap = max(constants.dispatch_us * chip.clock_mhz, crowd)
-        ends = [i * gap + length for i, length in enumerate(shares[:at_once])]
-        for i in range(at_once, len(shares)):
-            ends[i % at_once] += shares[i]
-        return max(ends)
+        if others:
+            # A smaller share can end last only by starting later.
+            matters = self._at_once * self._dispatch > _NEGLIGIBLE_STAGGER * end
+            measure = self._costs if matters else Share.per_pipe
+            weights, busiest = [*map(truediv, self._busy, measure(largest))], max(self._busy)
+            latency = 2 * constants.gm_latency + constants.load_latency + constants.mmad_latency
+            fixed, other_pipes = min(latency, end - busiest), sum(self._busy) - busiest
+            for share in others:
+                busy = [*map(mul, weights, measure(share))]
+                # What the busiest pipe does not hide shrinks with the other pipes' work.
+                unhidden = (end - busiest - fixed) * (sum(busy) - max(busy)) / other_pipes
+                lengths.append(max(busy) + fixed + unhidden)
+        return lengths
 
-    def _bandwidth_ends(self, all_cores: tuple[float, ...]) -> float:
-        """With the shared bandwidth never idle."""
-        core = self._core
+    def _costs(self, share: Share) -> tuple[float, ...]:
+        """As `per_pipe`, but with what each row of a transfer costs beside its bytes."""
+        fetching = share.reads_a * self._a.reading(share.rows) + share.reads_b * self._b.reading(share.cols)
+        storing, base = 0.0, self._b.footprint.base
+        for count, cols in ((share.cols // base, base), (1, share.cols % base)):
+            if count and cols:
+                storing += count * self._c.transfer(self._model, share.rows, cols, 0, True)[0]
+        return share.turns, fetching * share.k, share.loaded, share.multiplied, storing
+
+    def _last_core_ends(self, lengths: list[float]) -> float:
+        """Cores start one after another, and shares beyond them wait their turn."""
+        core, at_once = self._core, self._at_once
+        shares = [*map(lengths.__getitem__, self._traffic.cores)]
+        if self._later_slices != 1:
+            first_slice = len(shares) // self._slices
+            shares[first_slice:] = [length * self._later_slices for length in shares[first_slice:]]
+        # Cores that start or stop together queue for their first load and their last store.
+        (port, shared), (store_port, store_shared, _) = core.first_loads, core.last_store
+        crowd = max(shared * at_once - port, store_shared * at_once - store_port) / max(at_once - 1, 1)
+        gap = max(self._dispatch, crowd)
+        for i in range(at_once, len(shares)):
+            shares[i % at_once] += shares[i]
+        return max([i * gap + shares[i] for i in range(at_once)])
+
+    def _bandwidth_ends(self, all_cores: list[float], last_length: float) -> float:
+        """With the shared bandwidth as the only limit."""
+        core, end = self._core, self._end
+        of_one = core.shared_loads + core.shared_stores
         total = core.shared_loads * all_cores[1] + core.shared_stores * all_cores[4]
-        until_last_use = total * core.shared_until_last_use / (core.shared_loads + core.shared_stores)
-        return max(total, until_last_use + core.end - core.last_use) + self._model.constants.gm_latency
+        until_last_use = total * core.shared_until_last_use / of_one
+        # It is partly idle while too few cores have started, and again when too few are left.
+        opening = closing = 0.0
+        if 1 < (saturating := end / of_one) < self._at_once:
+            opening = (saturating - 1) * self._dispatch / 2
+            closing = max(opening - (end - last_length) / 2, 0)
+        latency = self._model.constants.gm_latency
+        return opening + max(total + closing, until_last_use + end - core.last_use) + latency
 
     def _bytes_moved(self) -> dict[str, int]:
         total, passes = self._traffic.total, self._kernel.m_passes
-        nbytes, problem = self._a.side.kind.nbytes, self._problem
+        nbytes, out_bytes, problem = self._a.side.kind.nbytes, self._c.kind.nbytes, self._problem
         fetched = nbytes((total.fetched_a + total.fetched_b) * passes)
-        out_bytes = problem.output_type.nbytes
         return {
             "GM": nbytes(round(self._from_gm * passes)) + out_bytes(problem.m * problem.n) * self._c_misses,
             "L2": fetched + out_bytes(total.stored * passes),
@@ -153,15 +173,11 @@ class Product:
         }
 
     def _symptoms(self, bottleneck: str, cube_work: float) -> Symptoms:
-        a, b, end, cube_cores = self._a, self._b, self._core.end, self._chip.cube_cores
+        a, b, end, cube_cores = self._a, self._b, self._end, self._chip.cube_cores
         return Symptoms(
             bottleneck,
-            {pipe: time / end for pipe, time in zip(PIPES, self._busy, strict=True)},
-            tuple(
-                name
-                for name, it in (("depthA1", a), ("depthB1", b))
-                if it.footprint.l1_buffers == 1 and not (it.stays and it.count <= it.footprint.step)
-            ),
+            {pipe: self._busy[i] / end for i, pipe in enumerate(PIPES)},
+            ("depthA1",) * a.refills_a_single_buffer + ("depthB1",) * b.refills_a_single_buffer,
             a.count * b.count,
             self._traffic.kinds[0].turns,
             cube_work / (cube_cores * ceil_div(len(self._traffic.cores), cube_cores)),
@@ -174,6 +190,6 @@ def _sides(t: TCubeTiling, problem: Problem, m: int) -> tuple[Side, Side]:
     of_a = map(int, (min(t.singleCoreM, m), t.baseM, t.stepM, t.stepKa, t.depthA1, t.dbL0A))
     of_b = map(int, (min(t.singleCoreN, n), t.baseN, t.stepN, t.stepKb, t.depthB1, t.dbL0B))
     return (
-        Side._make((kind, not problem.transpose_a, *of_a, m, problem.a_format == "NZ", "L0A")),
-        Side._make((kind, problem.transpose_b, *of_b, n, problem.b_format == "NZ", "L0B")),
+        Side(kind, not problem.transpose_a, m, problem.a_format == "NZ", "L0A", *of_a),
+        Side(kind, problem.transpose_b, n, problem.b_format == "NZ", "L0B", *of_b),
     )

@@ -1,22 +1,48 @@
 """The work of each kind of share, the bytes that all cores move, and how many of them miss L2."""
 
-from typing import NamedTuple
-
 from ...hardware.units import FRACTAL_LINES, ceil_div
 from ..footprint import Footprint
 from ..problem import Problem
 from .operand import Side
 
 
-class Work(NamedTuple):
-    """What a share gives each pipe to do, in elements or turns."""
+class Work:
+    """What some shares give each pipe to do, in elements or turns."""
 
-    turns: int
-    fetched_a: int
-    fetched_b: int
-    loaded: int
-    multiplied: int
-    stored: int
+    turns = fetched_a = fetched_b = loaded = multiplied = stored = 0
+
+    def per_pipe(self) -> tuple[float, ...]:
+        """A measure of the work of S, MTE2, MTE1, M and FIX."""
+        return self.turns, self.fetched_a + self.fetched_b, self.loaded, self.multiplied, self.stored
+
+
+class Share(Work):
+    """The work of one share of `rows` × `cols` × `k`, which fetches its part of A and of B so many times."""
+
+    def __init__(
+        self, a: Footprint[Side], b: Footprint[Side], order: int, rows: int, cols: int, k: int
+    ) -> None:
+        self.rows, self.cols, self.k = rows, cols, k
+        down, across, deep = -(-rows // a.base), -(-cols // b.base), -(-k // a.base_k)
+        if order:
+            self.reads_a, self.reads_b = _reads(a, b, down, across, deep)
+        else:
+            self.reads_b, self.reads_a = _reads(b, a, across, down, deep)
+        self.turns = down * across * deep
+        self.fetched_a, self.fetched_b = rows * k * self.reads_a, cols * k * self.reads_b
+        self.loaded = (rows * across + cols * down) * k
+        self.multiplied = -(-rows // FRACTAL_LINES) * -(-cols // FRACTAL_LINES) * k
+        self.stored = rows * cols
+
+
+def _reads(
+    grouped: Footprint[Side], swept: Footprint[Side], across: int, along: int, deep: int
+) -> tuple[int, int]:
+    """How often a share fetches the grouped operand, which is `across` blocks long, and the swept one."""
+    of_grouped = 1 if grouped.step_k >= deep else along
+    if swept.step_k < deep:
+        return of_grouped, across
+    return of_grouped, 1 if along <= swept.step else ceil_div(across, grouped.step)
 
 
 class Traffic:
@@ -24,28 +50,28 @@ class Traffic:
 
     def __init__(self, a: Footprint[Side], b: Footprint[Side], k: int, whole_k: int, order: int) -> None:
         self._a, self._b, self._whole_k, self._order = a, b, whole_k, order
-        self._cuts = downs, acrosses, deeps = (
-            _cut(a.side.whole, a.side.size),
-            _cut(b.side.whole, b.side.size),
-            _cut(whole_k, k),
-        )
-        self.kinds: list[Work] = []
+        self.kinds: list[Share] = []
         """The largest share comes first."""
         self.cores: list[int] = []
         """Each core's place in `kinds`."""
-        counts = []
-        for slices, depth in deeps:
+        self.total = total = Work()
+        downs, acrosses = _cut(a.side.whole, a.side.size), _cut(b.side.whole, b.side.size)
+        for slices, depth in _cut(whole_k, k):
             in_slice: list[int] = []
             for across, cols in acrosses:
                 column: list[int] = []
                 for down, rows in downs:
                     column += [len(self.kinds)] * down
-                    self.kinds.append(self._work(rows, cols, depth))
-                    counts.append(slices * across * down)
+                    share, count = Share(a, b, order, rows, cols, depth), slices * across * down
+                    self.kinds.append(share)
+                    total.turns += count * share.turns
+                    total.fetched_a += count * share.fetched_a
+                    total.fetched_b += count * share.fetched_b
+                    total.loaded += count * share.loaded
+                    total.multiplied += count * share.multiplied
+                    total.stored += count * share.stored
                 in_slice += column * across
             self.cores += in_slice * slices
-        scaled = [[count * amount for amount in work] for count, work in zip(counts, self.kinds, strict=True)]
-        self.total = Work(*map(sum, zip(*scaled, strict=True)))
 
     def from_gm(self, problem: Problem, l2_bytes: int, passes: int) -> tuple[float, float, bool]:
         """The elements of A and of B that a pass reads from GM, and whether C goes there as well.
@@ -53,51 +79,23 @@ class Traffic:
         As in the clock, the cores move in step and the data unused for longest leaves L2 first. So a second
         read hits if all that the cores touched since the first one fits.
         """
-        a, b, k = self._a, self._b, self._whole_k
-        size, out_size = a.side.kind.bits / 8, problem.output_type.bits / 8
+        a, b, k, largest = self._a, self._b, self._whole_k, self.kinds[0]
+        line, out_size = k * a.side.kind.bits / 8, problem.output_type.bits / 8
 
         def fits(rows: int, cols: int) -> bool:
-            return (rows + cols) * k * size + rows * cols * out_size <= l2_bytes
+            return (rows + cols) * line + rows * cols * out_size <= l2_bytes
 
         m, n = a.side.whole, b.side.whole
         if fits(m, n):
             return m * k, n * k / passes, not fits(m * passes, n)
         grouped, swept = (a, b) if self._order else (b, a)
-        group, row = _at_once(grouped, grouped.step), _at_once(swept, 1)
-        if not fits(group, row):
-            reads = self._reads(a.side.size, b.side.size, self._cuts[2][0][1])
-        elif fits(group, swept.side.whole):
+        group, reads = _at_once(grouped, grouped.step), (largest.reads_a, largest.reads_b)
+        if fits(group, swept.side.whole):
             reads = 1, 1
-        else:
-            largest = self._reads(a.side.size, b.side.size, self._cuts[2][0][1])
-            again = min(ceil_div(grouped.side.size, grouped.base * grouped.step), largest[self._order])
+        elif fits(group, _at_once(swept, 1)):
+            again = min(ceil_div(grouped.side.size, grouped.base * grouped.step), reads[self._order])
             reads = (1, again) if self._order else (again, 1)
         return m * k * reads[0], n * k * reads[1], True
-
-    def _reads(self, rows: int, cols: int, k: int) -> tuple[int, int]:
-        """How often a share fetches its part of A, and of B."""
-        a, b = self._a, self._b
-        grouped, swept, across, along = (a, b, rows, cols) if self._order else (b, a, cols, rows)
-        of_grouped = 1 if grouped.step_k * grouped.base_k >= k else ceil_div(along, swept.base)
-        if swept.step_k * swept.base_k < k:
-            of_swept = ceil_div(across, grouped.base)
-        else:
-            of_swept = (
-                1 if along <= swept.step * swept.base else ceil_div(across, grouped.base * grouped.step)
-            )
-        return (of_grouped, of_swept) if self._order else (of_swept, of_grouped)
-
-    def _work(self, rows: int, cols: int, k: int) -> Work:
-        down, across = ceil_div(rows, self._a.base), ceil_div(cols, self._b.base)
-        reads_a, reads_b = self._reads(rows, cols, k)
-        return Work(
-            down * across * ceil_div(k, self._a.base_k),
-            rows * k * reads_a,
-            cols * k * reads_b,
-            (rows * across + cols * down) * k,
-            ceil_div(rows, FRACTAL_LINES) * ceil_div(cols, FRACTAL_LINES) * k,
-            rows * cols,
-        )
 
 
 def _cut(whole: int, share: int) -> list[tuple[int, int]]:
@@ -108,5 +106,5 @@ def _cut(whole: int, share: int) -> list[tuple[int, int]]:
 
 def _at_once(found: Footprint[Side], blocks: int) -> int:
     """How much of an axis all cores cover, when each is at work on so many blocks."""
-    side = found.side
-    return sum(count * min(size, blocks * found.base) for count, size in _cut(side.whole, side.size))
+    full, rest = divmod(found.side.whole, found.side.size)
+    return full * min(found.side.size, blocks * found.base) + min(rest, blocks * found.base)

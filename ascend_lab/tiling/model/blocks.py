@@ -1,0 +1,177 @@
+"""One block of C as the pipes meet it: its loop over K, cut where an operand takes its next step, and its store."""
+
+from ...hardware import Architecture, costs
+from ...hardware.timing import GmModel
+from ...hardware.units import FRACTAL_LINES, ceil_div
+from .operand import Operand, Stored
+from .pipeline import Fetch, Pipeline, State, Supply, Turn
+
+# A turn's wait for L0, its hand-over to the cube, the Mmad, and the release of L0.
+_TURN_INSTRUCTIONS = 5
+# The bias's two copies, and the flags of its buffer in L1 and of the bias table.
+_BIAS_INSTRUCTIONS = 6
+_BIAS_BYTES = 4
+_FORGETTING_TURNS = 24
+"""A loop this long ends alike however it began."""
+_NEGLIGIBLE = 0.01
+
+Visit = tuple[int, bool, int]
+"""A block's length along one axis, whether it starts a step, and how much of the axis it fetches."""
+
+Stretch = tuple[float, Turn, Supply | None, Supply | None]
+
+LongStep = tuple[Stretch, int, Stretch, Stretch | None]
+"""The longer of the two operands' steps along K: its first stretch, so many that follow, and a ragged last one."""
+
+
+class Block:
+    """`count` whole long steps and a ragged one. `later_turns` are those after the first step."""
+
+    def __init__(
+        self,
+        later_turns: int,
+        count: int,
+        step: LongStep,
+        ragged: LongStep | None,
+        bias: Fetch | None,
+        store: Fetch,
+    ) -> None:
+        self._count, self._step, self._ragged, self._bias, self._store = count, step, ragged, bias, store
+        self._later_turns, self._forgets = later_turns, later_turns >= _FORGETTING_TURNS
+        self._loop: tuple[State, State] | None = None
+
+    def run(self, pipeline: Pipeline, count: int) -> None:
+        """So many of it in a row."""
+        neighbours = pipeline.last_store[0] + pipeline.first_loads[0]
+        if count > 1 and self._forgets and count * neighbours < _NEGLIGIBLE * pipeline.m_free:
+            # The first of them differs from the others only in what it overlaps, and that is too little to matter.
+            before = pipeline.state()
+            self._once(pipeline)
+            pipeline.carry_on(before, count - 1)
+        else:
+            pipeline.repeat(count, self._once, pipeline)
+
+    def _once(self, pipeline: Pipeline) -> None:
+        step = self._step
+        pipeline.claim_l0c()
+        _long_step(pipeline, step, self._bias)
+        if self._loop:
+            pipeline.go_as(*self._loop, self._later_turns, step[0][1])
+        elif self._forgets:
+            before = pipeline.state()
+            self._other_steps(pipeline)
+            self._loop = before, pipeline.state()
+        else:
+            self._other_steps(pipeline)
+        pipeline.store(self._store, step[0][1])
+
+    def _other_steps(self, pipeline: Pipeline) -> None:
+        step, count = self._step, self._count - 1
+        if count and (step[1] or step[3]):
+            pipeline.go_on(count, True, _long_step, pipeline, step)
+        elif count:
+            pipeline.go_on(count, False, pipeline.stretch, *step[0])
+        if self._ragged:
+            _long_step(pipeline, self._ragged)
+
+
+def _long_step(pipeline: Pipeline, step: LongStep, bias: Fetch | None = None) -> None:
+    (turns, turn, a, b), count, following, last = step
+    pipeline.stretch(turns, turn, a, b, bias)
+    if count == 1:
+        pipeline.stretch(*following)
+    elif count:
+        pipeline.repeat(count, pipeline.stretch, *following)
+    if last:
+        pipeline.stretch(*last)
+
+
+class Pricer:
+    """Makes the blocks of one share. K is cut at the longer of the two steps, and each part at the shorter."""
+
+    def __init__(
+        self, arch: Architecture, model: GmModel, a: Operand, b: Operand, c: Stored, c_miss: float, bias: bool
+    ) -> None:
+        self._arch, self._model, self._a, self._b = arch, model, a, b
+        self._c, self._c_miss, self._has_bias = c, c_miss, bias
+        deep, base_k, name = a.deep, a.footprint.base_k, a.side.kind.name
+        last = costs.mmad_cycles(arch, 1, 1, a.k - (deep - 1) * base_k, name)
+        full = costs.mmad_cycles(arch, 1, 1, base_k, name) if deep > 1 else last
+        self._fractal_cycles = mean = ((deep - 1) * full + last) / deep
+        self._last_is_shorter, self._others_are_longer = 1 - last / mean, full / mean - 1
+        step_a, step_b = a.footprint.step_k, b.footprint.step_k
+        self._long, self._short = (step_a, step_b) if step_a > step_b else (step_b, step_a)
+
+    def block(self, down: Visit, across: Visit) -> Block:
+        rows, cols, deep, long, short = down[0], across[0], self._a.deep, self._long, self._short
+        turn, (count, left) = self._turn(rows, cols), divmod(deep, long)
+        cuts = cuts_left = 0
+        if long != deep and long % short:
+            # The short steps straddle the long ones, so each long one is cut evenly.
+            cuts_left = ceil_div(left, short)
+            cuts = round((ceil_div(deep, short) - cuts_left) / count) or 1
+        whole = self._long_step(turn, down, across, long, cuts)
+        ragged = self._long_step(turn, down, across, left, cuts_left) if left else None
+        return Block(deep - long, count, whole, ragged, self._bias(cols), self._store(rows, cols))
+
+    def _long_step(self, turn: Turn, down: Visit, across: Visit, turns: int, even_cuts: int) -> LongStep:
+        a, b = self._a, self._b
+        if even_cuts:
+            each, count, rest = turns / even_cuts, even_cuts, 0
+        else:
+            each = short = self._short if self._short < turns else turns
+            count, rest = divmod(turns, short)
+        a_is_long = a.footprint.step_k == self._long
+        of_a = _supply(a, down, turns if a_is_long else each)
+        of_b = _supply(b, across, each if a_is_long else turns)
+        first = each, turn, of_a, of_b
+        if count == 1 and not rest:
+            return first, 0, first, None
+        if a_is_long:
+            of_a = _going_on(of_a)
+            last = (rest, turn, of_a, _supply(b, across, rest)) if rest else None
+        else:
+            of_b = _going_on(of_b)
+            last = (rest, turn, _supply(a, down, rest), of_b) if rest else None
+        return first, count - 1, (each, turn, of_a, of_b), last
+
+    def _turn(self, rows: int, cols: int) -> Turn:
+        a, b = self._a, self._b
+        (load_a, count_a), (load_b, count_b) = a.load(rows), b.load(cols)
+        mmad = -(-rows // FRACTAL_LINES) * -(-cols // FRACTAL_LINES) * self._fractal_cycles
+        ragged = mmad * self._last_is_shorter + (load_a + load_b) * self._others_are_longer
+        single_a, single_b = a.footprint.l0_buffers == 1, b.footprint.l0_buffers == 1
+        others = _TURN_INSTRUCTIONS + 2 * (single_a != single_b)
+        latency = self._model.constants.mmad_latency
+        if (rows // FRACTAL_LINES or rows == 1) * (cols // FRACTAL_LINES) < costs.SETTLING_FRACTALS:
+            # A small Mmad needs a barrier before the next one adds to its result.
+            mmad, latency, others = mmad + latency, 0, others + 1
+        if self._has_bias:
+            load_a += cols * _BIAS_BYTES / self._arch.bytes_per_cycle["l1_to_table"] / a.deep
+        return Turn(load_a, load_b, count_a + count_b, mmad, latency, others, single_a, single_b, ragged)
+
+    def _bias(self, cols: int) -> Fetch | None:
+        if not self._has_bias:
+            return None
+        return *self._model.transfer(1, cols * _BIAS_BYTES, cols * _BIAS_BYTES, 0), _BIAS_INSTRUCTIONS
+
+    def _store(self, rows: int, cols: int) -> Fetch:
+        port, shared = self._c.transfer(self._model, rows, cols, self._c_miss, True)
+        converting = costs.fixpipe_cycles(self._arch, rows * cols, self._c.kind.nbytes(rows * cols))
+        return port if port > converting else converting, shared, 1
+
+
+def _supply(operand: Operand, visit: Visit, turns: float) -> Supply | None:
+    """For a step of so many turns."""
+    _, opens, fetched = visit
+    if not fetched:
+        return None
+    fetch, every_turn = operand.fetch(fetched), operand.panel_turns == 1
+    if not every_turn:
+        fetch = fetch[0] * turns, fetch[1] * turns, fetch[2]
+    return opens, operand.footprint.l1_buffers == 1, fetch, every_turn
+
+
+def _going_on(supply: Supply | None) -> Supply | None:
+    """The same step, in a later stretch."""
+    return (False, False, supply[2], True) if supply and supply[3] else None
