@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -8,9 +9,12 @@ from ascend_lab.errors import InputError
 from ascend_lab.machine.regions import is_gm
 from ascend_lab.ops import random_operands
 from ascend_lab.tiling import Problem, TCubeTiling, TilingError, estimate, plan
+from ascend_lab.tiling.model import blocks
+from ascend_lab.tiling.model.loops import LoopingPipeline
 from ascend_lab.tiling.model.pipeline import Pipeline
 from tests.tiling.large_tilings import large_case
-from tests.tiling.strategies import valid_cases
+from tests.tiling.random_tilings import random_tiling
+from tests.tiling.strategies import Case, valid_cases
 
 MIB = 2**20
 
@@ -129,7 +133,62 @@ def test_carrying_a_loop_on_gives_what_stepping_it_would(monkeypatch, k):
     tiling, _ = cube(usedCoreNum=1, baseN=128, baseK=32, depthA1=8, iterateOrder=1, **changes)
     problem = Problem(1024, 2048, k, "float32")
     quick = estimate(tiling, problem, template="mdl")
-    monkeypatch.setattr(
-        Pipeline, "repeat", lambda _, count, body, *given: [body(*given) for _ in range(count)]
-    )
+    step_every_loop(monkeypatch)
     assert quick.time_us == pytest.approx(estimate(tiling, problem, template="mdl").time_us, rel=0.03)
+
+
+def step_every_loop(monkeypatch):
+    monkeypatch.setattr(
+        LoopingPipeline, "go_on", lambda _, count, is_long, body, *given: [body(*given) for _ in range(count)]
+    )
+    monkeypatch.setattr(blocks, "_FORGETTING_TURNS", float("inf"))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_so_does_every_shortcut_on_a_large_ragged_product(monkeypatch, seed):
+    rng = random.Random(seed)
+    problem = Problem(*(rng.randint(1500, 6000) for _ in "mnk"), transpose_b=rng.random() < 0.5)
+    chip, template = rng.choice(["A2", "950"]), rng.choice(["norm", "mdl"])
+    tiling = (
+        plan(problem, chip, template=template)
+        if seed % 2
+        else random_tiling(rng, problem, chip, 24, template)
+    )
+    quick = estimate(tiling, problem, chip, template)
+    step_every_loop(monkeypatch)
+    stepped = estimate(tiling, problem, chip, template)
+    assert quick.time_us == pytest.approx(stepped.time_us, rel=0.03)
+    assert quick.pipe_us == pytest.approx(stepped.pipe_us, abs=0.15 * stepped.time_us)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "share", "base", "steps", "depths", "options"),
+    [
+        pytest.param(
+            (782, 1079, 2316), (272, 192), (256, 64, 32), (3, 73), (6, 73), {"transpose_b": True},
+            id="a stall holds up the scalar unit",
+        ),
+        pytest.param(
+            (112, 1216, 1257), (112, 1216), (112, 128, 128), (10, 3), (10, 6), {"transpose_b": True},
+            id="a short last step fetches too late for the next block",
+        ),
+        pytest.param(
+            (4112, 16, 6528), (257, 16), (272, 16, 48), (7, 16), (14, 32), {"transpose_a": True},
+            id="the shared bandwidth idles while cores start and stop",
+        ),
+        pytest.param(
+            (342, 1450, 2017), (92, 300), (96, 304, 48), (8, 6), (16, 12), {},
+            id="a narrow last share still pays for each row",
+        ),
+    ],
+)  # fmt: skip
+def test_it_follows_the_clock_where(sizes, share, base, steps, depths, options):
+    (m, n, k), template = sizes, "mdl" if options.get("transpose_b") else "norm"
+    tiling = TCubeTiling(
+        usedCoreNum=-(-m // share[0]) * -(-n // share[1]), M=m, N=n, Ka=k, Kb=k,
+        singleCoreM=share[0], singleCoreN=share[1], singleCoreK=k, baseM=base[0], baseN=base[1], baseK=base[2],
+        stepM=1, stepN=1, stepKa=steps[0], stepKb=steps[1], depthA1=depths[0], depthB1=depths[1],
+        dbL0A=2, dbL0B=2, dbL0C=1 + (base[0] * base[1] <= 128 * 128),
+    )  # fmt: skip
+    found, run = both(Case(Problem(*sizes, **options), "A2", tiling, template, False))
+    assert found.time_us == pytest.approx(run.time_us, rel=0.06)

@@ -3,17 +3,20 @@
 from ...hardware import Architecture, costs
 from ...hardware.timing import GmModel
 from ...hardware.units import FRACTAL_LINES, ceil_div
+from .loops import Demand, LoopingPipeline, State
 from .operand import Operand, Stored
-from .pipeline import Fetch, Pipeline, State, Supply, Turn
+from .pipeline import Fetch, Supply, Turn
 
 # A turn's wait for L0, its hand-over to the cube, the Mmad, and the release of L0.
-_TURN_INSTRUCTIONS = 5
+_TURN_INSTRUCTIONS = 5.0
 # The bias's two copies, and the flags of its buffer in L1 and of the bias table.
 _BIAS_INSTRUCTIONS = 6
 _BIAS_BYTES = 4
+_NO_FETCH = 0.0, 0.0, 0.0
 _FORGETTING_TURNS = 24
 """A loop this long ends alike however it began."""
-_NEGLIGIBLE = 0.01
+_EDGE_RATIO = 3
+"""Smaller blocks at a share's edge are scaled from the whole ones, if those are so many times as many."""
 
 Visit = tuple[int, bool, int]
 """A block's length along one axis, whether it starts a step, and how much of the axis it fetches."""
@@ -35,23 +38,27 @@ class Block:
         ragged: LongStep | None,
         bias: Fetch | None,
         store: Fetch,
+        demand: Demand,
     ) -> None:
+        self.demand = demand
         self._count, self._step, self._ragged, self._bias, self._store = count, step, ragged, bias, store
         self._later_turns, self._forgets = later_turns, later_turns >= _FORGETTING_TURNS
         self._loop: tuple[State, State] | None = None
+        self.sample: tuple[State, State, int] | None = None
+        """The pipeline before and after one block of a long row, and how many edge blocks may be scaled from it."""
 
-    def run(self, pipeline: Pipeline, count: int) -> None:
+    def run(self, pipeline: LoopingPipeline, count: int) -> None:
         """So many of it in a row."""
-        neighbours = pipeline.last_store[0] + pipeline.first_loads[0]
-        if count > 1 and self._forgets and count * neighbours < _NEGLIGIBLE * pipeline.m_free:
-            # The first of them differs from the others only in what it overlaps, and that is too little to matter.
-            before = pipeline.state()
-            self._once(pipeline)
-            pipeline.carry_on(before, count - 1)
-        else:
+        if count < _EDGE_RATIO or not self._forgets:
             pipeline.repeat(count, self._once, pipeline)
+            return
+        self._once(pipeline)
+        before = pipeline.state()
+        self._once(pipeline)
+        self.sample = before, pipeline.state(), count // _EDGE_RATIO
+        pipeline.carry_on(before, count - 2.0)
 
-    def _once(self, pipeline: Pipeline) -> None:
+    def _once(self, pipeline: LoopingPipeline) -> None:
         step = self._step
         pipeline.claim_l0c()
         _long_step(pipeline, step, self._bias)
@@ -65,7 +72,7 @@ class Block:
             self._other_steps(pipeline)
         pipeline.store(self._store, step[0][1])
 
-    def _other_steps(self, pipeline: Pipeline) -> None:
+    def _other_steps(self, pipeline: LoopingPipeline) -> None:
         step, count = self._step, self._count - 1
         if count and (step[1] or step[3]):
             pipeline.go_on(count, True, _long_step, pipeline, step)
@@ -75,7 +82,7 @@ class Block:
             _long_step(pipeline, self._ragged)
 
 
-def _long_step(pipeline: Pipeline, step: LongStep, bias: Fetch | None = None) -> None:
+def _long_step(pipeline: LoopingPipeline, step: LongStep, bias: Fetch | None = None) -> None:
     (turns, turn, a, b), count, following, last = step
     pipeline.stretch(turns, turn, a, b, bias)
     if count == 1:
@@ -105,22 +112,40 @@ class Pricer:
     def block(self, down: Visit, across: Visit) -> Block:
         rows, cols, deep, long, short = down[0], across[0], self._a.deep, self._long, self._short
         turn, (count, left) = self._turn(rows, cols), divmod(deep, long)
-        cuts = cuts_left = 0
+        store, cuts, cuts_left = self._store(rows, cols), 0, 0
         if long != deep and long % short:
             # The short steps straddle the long ones, so each long one is cut evenly.
             cuts_left = ceil_div(left, short)
             cuts = round((ceil_div(deep, short) - cuts_left) / count) or 1
         whole = self._long_step(turn, down, across, long, cuts)
         ragged = self._long_step(turn, down, across, left, cuts_left) if left else None
-        return Block(deep - long, count, whole, ragged, self._bias(cols), self._store(rows, cols))
+        return Block(
+            deep - long,
+            count,
+            whole,
+            ragged,
+            self._bias(cols),
+            store,
+            self._demand(down, across, turn, store),
+        )
+
+    def demand(self, down: Visit, across: Visit) -> Demand:
+        return self._demand(down, across, self._turn(down[0], across[0]), self._store(down[0], across[0]))
+
+    def _demand(self, down: Visit, across: Visit, turn: Turn, store: Fetch) -> Demand:
+        a, b = self._a, self._b
+        port_a, shared_a, _ = a.fetch(down[2]) if down[2] else _NO_FETCH
+        port_b, shared_b, _ = b.fetch(across[2]) if across[2] else _NO_FETCH
+        instructions = turn.load_instructions + turn.other_instructions
+        return instructions, port_a + port_b, turn.load, turn.mmad, store[0], shared_a + shared_b, store[1]
 
     def _long_step(self, turn: Turn, down: Visit, across: Visit, turns: int, even_cuts: int) -> LongStep:
         a, b = self._a, self._b
         if even_cuts:
             each, count, rest = turns / even_cuts, even_cuts, 0
         else:
-            each = short = self._short if self._short < turns else turns
-            count, rest = divmod(turns, short)
+            short = self._short if self._short < turns else turns
+            each, (count, rest) = float(short), divmod(turns, short)
         a_is_long = a.footprint.step_k == self._long
         of_a = _supply(a, down, turns if a_is_long else each)
         of_b = _supply(b, across, each if a_is_long else turns)
@@ -129,10 +154,10 @@ class Pricer:
             return first, 0, first, None
         if a_is_long:
             of_a = _going_on(of_a)
-            last = (rest, turn, of_a, _supply(b, across, rest)) if rest else None
+            last = (float(rest), turn, of_a, _supply(b, across, rest)) if rest else None
         else:
             of_b = _going_on(of_b)
-            last = (rest, turn, _supply(a, down, rest), of_b) if rest else None
+            last = (float(rest), turn, _supply(a, down, rest), of_b) if rest else None
         return first, count - 1, (each, turn, of_a, of_b), last
 
     def _turn(self, rows: int, cols: int) -> Turn:
@@ -145,10 +170,12 @@ class Pricer:
         latency = self._model.constants.mmad_latency
         if (rows // FRACTAL_LINES or rows == 1) * (cols // FRACTAL_LINES) < costs.SETTLING_FRACTALS:
             # A small Mmad needs a barrier before the next one adds to its result.
-            mmad, latency, others = mmad + latency, 0, others + 1
+            mmad, latency, others = mmad + latency, 0.0, others + 1
         if self._has_bias:
             load_a += cols * _BIAS_BYTES / self._arch.bytes_per_cycle["l1_to_table"] / a.deep
-        return Turn(load_a, load_b, count_a + count_b, mmad, latency, others, single_a, single_b, ragged)
+        return Turn(
+            load_a, load_b, float(count_a + count_b), mmad, latency, others, single_a, single_b, ragged
+        )
 
     def _bias(self, cols: int) -> Fetch | None:
         if not self._has_bias:
@@ -158,7 +185,7 @@ class Pricer:
     def _store(self, rows: int, cols: int) -> Fetch:
         port, shared = self._c.transfer(self._model, rows, cols, self._c_miss, True)
         converting = costs.fixpipe_cycles(self._arch, rows * cols, self._c.kind.nbytes(rows * cols))
-        return port if port > converting else converting, shared, 1
+        return port if port > converting else converting, shared, 1.0
 
 
 def _supply(operand: Operand, visit: Visit, turns: float) -> Supply | None:

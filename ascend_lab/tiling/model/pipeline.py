@@ -1,19 +1,15 @@
 """One cube core's pipes, advanced by whole stretches of the Matmul loop. Times are cycles from its start.
 
-It follows the clock's rules, but a stretch of equal turns has a closed form, and a loop is stepped only until
-it has settled. So the cost does not grow with the product. Comparisons stand in for `max` and `min`, which would
-take most of the time.
+It follows the clock's rules, but a stretch of equal turns has a closed form. Comparisons stand in for `max` and
+`min`, which would take most of the time.
 """
-
-from collections.abc import Callable
-from typing import Any
 
 from ...hardware.timing import FLAG_CYCLES, QUEUE_DEPTH, Constants
 
-# Double buffers remember two stretches, so loops with a shorter body settle later and may alternate.
-_MEMORY = 2
-_HAND_OVER = 2
+_HAND_OVER = 2.0
 """The instructions of a set and its wait."""
+# Python adds two floats much faster than a float and an integer.
+_FLAG, _QUEUE = float(FLAG_CYCLES), float(QUEUE_DEPTH)
 
 Fetch = tuple[float, float, float]
 """A transfer between GM and the core: its cycles on the pipe and on the shared bandwidth, and its instructions."""
@@ -21,12 +17,6 @@ Fetch = tuple[float, float, float]
 Supply = tuple[bool, bool, Fetch, bool]
 """What one operand does at the start of a stretch: whether it gives up its L1 buffer and takes the next, whether
 it has only one, what it fetches, and whether that fetch comes again on each turn of the stretch."""
-
-State = tuple[float, ...]
-"""As `Pipeline.state` gives it."""
-_S, _FIX, _PORT, _CUBE, _FETCHED = 0, 4, 9, 10, 12
-_TIMES = range(10, 22)
-_SATURATED = 0.9
 
 
 class Turn:
@@ -39,7 +29,7 @@ class Turn:
         load_instructions: float,
         mmad: float,
         mmad_latency: float,
-        other_instructions: int,
+        other_instructions: float,
         single_a: bool,
         single_b: bool,
         ragged: float,
@@ -55,42 +45,13 @@ class Turn:
 class Pipeline:
     """Each `*_free` is when a pipe or buffer can next be used, and each `*_busy` a running total."""
 
-    __slots__ = (
-        "_after_fetch",
-        "_c_lead",
-        "_gm_latency",
-        "_issue",
-        "_lag",
-        "_lead",
-        "_load_latency",
-        "_port_busy",
-        "_put_off",
-        "_single_c",
-        "_turns_since_fetch",
-        "_unit_flag",
-        "a_free",
-        "b_free",
-        "bias_free",
-        "c_free",
-        "first_loads",
-        "fix_busy",
-        "fix_free",
-        "last_store",
-        "last_use",
-        "m_before",
-        "m_busy",
-        "m_free",
-        "mte1_busy",
-        "mte1_free",
-        "mte2_busy",
-        "mte2_free",
-        "s_busy",
-        "scalar",
-        "shared_loads",
-        "shared_stores",
-        "shared_until_last_use",
-        "stretches",
-        "table_free",
+    __slots__ = (  # noqa: RUF023
+        "_issue", "_single_c", "_unit_flag", "_gm_latency", "_load_latency", "_put_off",
+        "scalar", "mte2_free", "mte1_free", "m_free", "m_before", "fix_free",
+        "a_free", "b_free", "c_free", "_c_lead", "bias_free", "table_free",
+        "s_busy", "mte2_busy", "_port_busy", "mte1_busy", "m_busy", "fix_busy", "shared_loads", "shared_stores",
+        "stretches", "last_use", "shared_until_last_use", "first_loads", "last_store",
+        "_turns_since_fetch", "_after_fetch", "_lag", "_lead",
     )  # fmt: skip
 
     def __init__(self, constants: Constants, issue: float, single_c: bool, unit_flag: bool) -> None:
@@ -105,7 +66,9 @@ class Pipeline:
         self._c_lead = 0.0
         """How much sooner than `c_free` the other buffer in L0C is free."""
         self.s_busy = self.mte2_busy = self.mte1_busy = self.m_busy = self.fix_busy = 0.0
-        self.shared_loads = self.shared_stores = self.stretches = self._port_busy = 0.0
+        self._port_busy = 0.0
+        """The part of `mte2_busy` that is no latency."""
+        self.shared_loads = self.shared_stores = self.stretches = 0.0
         self.last_use = self.shared_until_last_use = 0.0
         """When the cube starts on the last data from GM, and the shared bandwidth spent by then."""
         self.first_loads = (0.0, 0.0)
@@ -120,92 +83,6 @@ class Pipeline:
     def end(self) -> float:
         return max(self.fix_free + self._gm_latency, self.scalar + self._put_off, self.mte2_free)
 
-    def state(self) -> State:
-        """The totals, then the times."""
-        return (
-            self.s_busy, self.mte2_busy, self.mte1_busy, self.m_busy, self.fix_busy, self.shared_loads,
-            self.shared_stores, self.shared_until_last_use, self.stretches, self._port_busy,
-            self.m_free, self.scalar, self.mte2_free, self.mte1_free, self.m_before, self.a_free, self.b_free,
-            self.last_use, self.fix_free, self.c_free, self.bias_free, self.table_free,
-        )  # fmt: skip
-
-    def repeat(self, count: int, body: Callable[..., None], *arguments: Any) -> None:
-        """Run `body` until it has settled, and carry every time on at the rate that it then has."""
-        if count <= 1:
-            if count:
-                body(*arguments)
-            return
-        before = self.stretches
-        body(*arguments)
-        self.go_on(count - 1, self.stretches - before > _MEMORY, body, *arguments)
-
-    def go_on(self, count: int, is_long: bool, body: Callable[..., None], *arguments: Any) -> None:
-        """As `repeat`, for a body that has just run."""
-        if count <= (1 if is_long else 3):
-            for _ in range(count):
-                body(*arguments)
-        elif is_long:
-            settled = self.state()
-            body(*arguments)
-            self.carry_on(settled, count - 1)
-        else:
-            body(*arguments)
-            settled = self.state()
-            body(*arguments)
-            body(*arguments)
-            self.carry_on(settled, (count - 3) / 2)
-
-    def carry_on(self, then: State, times: float) -> None:
-        """Go on as it has since `then`, so many times over."""
-        now = self.state()
-        self._add_totals(then, now, times)
-        # In the long run nothing outpaces both the cube and each pipe's own work: such a time was catching up.
-        pace = max(
-            now[_CUBE] - then[_CUBE], now[_S] - then[_S], now[_PORT] - then[_PORT], now[_FIX] - then[_FIX]
-        )
-        (
-            self.m_free, self.scalar, self.mte2_free, self.mte1_free, self.m_before, self.a_free, self.b_free,
-            self.last_use, self.fix_free, self.c_free, self.bias_free, self.table_free,
-        ) = [
-            now[i] + (gained if (gained := now[i] - then[i]) < pace else pace) * times for i in _TIMES
-        ]  # fmt: skip
-        # The cube may have been using up what was fetched during a stall.
-        if (late := self.mte2_free + self._after_fetch - self.m_free) > 0.0:
-            self._delay(late)
-
-    def go_as(self, before: State, after: State, turns: int, turn: Turn) -> None:
-        """Take as long as an earlier loop of so many turns took from `before` to `after`, and end as that did."""
-        shift, took = self.m_free - before[_CUBE], after[_CUBE] - before[_CUBE]
-        if after[_PORT] - before[_PORT] > _SATURATED * took:
-            # MTE2 sets the pace, so the cube makes up for a late start in the time that it would have waited.
-            lap = turn.mmad + turn.mmad_latency + self._load_latency + 2 * FLAG_CYCLES
-            lap = (
-                lap + turn.load
-                if turn.single_a
-                else lap + turn.load_b
-                if turn.single_b
-                else (lap + turn.load) / 2
-            )
-            waited = took - max(turns * max(turn.mmad, turn.load, lap), after[_S] - before[_S])
-            shift = min(max(self.mte2_free - before[_FETCHED], shift - waited), shift)
-        self._add_totals(before, after, 1.0)
-        (
-            self.m_free, self.scalar, self.mte2_free, self.mte1_free, self.m_before, self.a_free, self.b_free,
-            self.last_use,
-        ) = [time + shift for time in after[_CUBE : _CUBE + 8]]  # fmt: skip
-
-    def _add_totals(self, then: State, now: State, times: float) -> None:
-        self.s_busy += (now[0] - then[0]) * times
-        self.mte2_busy += (now[1] - then[1]) * times
-        self.mte1_busy += (now[2] - then[2]) * times
-        self.m_busy += (now[3] - then[3]) * times
-        self.fix_busy += (now[4] - then[4]) * times
-        self.shared_loads += (now[5] - then[5]) * times
-        self.shared_stores += (now[6] - then[6]) * times
-        self.shared_until_last_use += (now[7] - then[7]) * times
-        self.stretches += (now[8] - then[8]) * times
-        self._port_busy += (now[9] - then[9]) * times
-
     def stretch(
         self, turns: float, turn: Turn, a: Supply | None, b: Supply | None, bias: Fetch | None = None
     ) -> None:
@@ -217,7 +94,7 @@ class Pipeline:
         queued = turn.load_instructions + 2.0
 
         if a or b or bias:
-            released = (mte1 + load_latency if mte1 + load_latency > scalar else scalar) + FLAG_CYCLES
+            released = (mte1 + load_latency if mte1 + load_latency > scalar else scalar) + _FLAG
             for supply in (a, b, (False, False, bias, False)) if bias else (a, b):
                 if not supply:
                     continue
@@ -229,8 +106,8 @@ class Pipeline:
                         start, self.a_free = released if single else self.a_free, released
                     else:
                         # B's release stands behind the wait for A's data in MTE1's queue.
-                        if arrival + FLAG_CYCLES > released:
-                            released = arrival + FLAG_CYCLES
+                        if arrival + _FLAG > released:
+                            released = arrival + _FLAG
                         start, self.b_free = released if single else self.b_free, released
                 elif supply[2] is bias:
                     start = self.bias_free
@@ -242,7 +119,7 @@ class Pipeline:
                 issuing = (instructions + _HAND_OVER) * issue
                 scalar += issuing
                 mte2 = start + port
-                arrival = (mte2 + gm_latency if mte2 + gm_latency > scalar else scalar) + FLAG_CYCLES
+                arrival = (mte2 + gm_latency if mte2 + gm_latency > scalar else scalar) + _FLAG
                 if not self.stretches:
                     self.first_loads = self.first_loads[0] + port, self.first_loads[1] + shared
                 if every_turn:
@@ -253,9 +130,9 @@ class Pipeline:
                 self.shared_loads += shared
 
         load, load_b, mmad, mmad_latency = turn.load, turn.load_b, turn.mmad, turn.mmad_latency
-        to_cube, from_cube = load_latency + FLAG_CYCLES, mmad_latency + FLAG_CYCLES
+        to_cube, from_cube = load_latency + _FLAG, mmad_latency + _FLAG
         turn_issue = (turn.load_instructions + turn.other_instructions) * issue
-        after_loads = (turn.other_instructions - 1) * issue
+        after_loads = (turn.other_instructions - 1.0) * issue
 
         # The first turn's loads into L0.
         start = (cube if turn.single_a else self.m_before) + from_cube
@@ -300,7 +177,7 @@ class Pipeline:
             self._after_fetch = gm_latency + load + to_cube + (mmad if port_each else turns * mmad)
 
         # The other turns. MTE1's queue lets the scalar unit run only so many of them ahead.
-        ahead, more = QUEUE_DEPTH / queued, turns - 1.0
+        ahead, more = _QUEUE / queued, turns - 1.0
         self.s_busy += scalar - began
         if more > 0.0:
             issue_each += turn_issue
@@ -316,8 +193,8 @@ class Pipeline:
                 most = more * (port_each + gm_latency)
                 self.mte2_busy += fetched - mte2 if fetched - mte2 < most else most
                 mte2 = fetched
-                if mte2 + gm_latency + FLAG_CYCLES + load > loaded:
-                    loaded = mte2 + gm_latency + FLAG_CYCLES + load
+                if mte2 + gm_latency + _FLAG + load > loaded:
+                    loaded = mte2 + gm_latency + _FLAG + load
             # An L0 buffer goes round from MTE1 to the cube and back.
             if turn.single_a or turn.single_b:
                 refill = load if turn.single_a else load_b
@@ -365,6 +242,13 @@ class Pipeline:
         self.m_free += late
         self.last_use += late
 
+    def shortest(self, turn: Turn) -> float:
+        """The cycles of a turn whose data is in L1 in time. An L0 buffer goes round from MTE1 to the cube and back."""
+        lap = turn.mmad + turn.mmad_latency + self._load_latency + 2 * _FLAG
+        if turn.single_a or turn.single_b:
+            return max(turn.load, lap + (turn.load if turn.single_a else turn.load_b))
+        return max(turn.mmad, turn.load, (lap + turn.load) / 2)
+
     def claim_l0c(self) -> None:
         self.scalar += _HAND_OVER * self._issue
         self.s_busy += _HAND_OVER * self._issue
@@ -376,12 +260,12 @@ class Pipeline:
         issuing = (_HAND_OVER + instructions) * self._issue
         self.scalar += issuing
         self.s_busy += issuing
-        mmad, ready = turn.mmad, self.m_free + turn.mmad_latency + FLAG_CYCLES
+        mmad, ready = turn.mmad, self.m_free + turn.mmad_latency + _FLAG
         start = max(self.fix_free, self.scalar, ready - mmad if self._unit_flag else ready)
         idle = start - self.fix_free
         self.fix_busy += port + (idle if idle < self._gm_latency else self._gm_latency)
         self.fix_free = start + port if start + port > ready else ready
-        released = self.fix_free + (-mmad if self._unit_flag else self._gm_latency + FLAG_CYCLES)
+        released = self.fix_free + (-mmad if self._unit_flag else self._gm_latency + _FLAG)
         self.c_free, self._c_lead = released, 0.0 if self._single_c else released - self.c_free
         self.shared_stores += shared
         self.m_before += turn.ragged

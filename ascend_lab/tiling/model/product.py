@@ -1,6 +1,7 @@
 """A whole product: the largest share is walked, the others are scaled from it, and all share L2 and GM."""
 
-from operator import mul, truediv
+from itertools import count
+from operator import add, mul, truediv
 from typing import NamedTuple
 
 from ...hardware import Chip
@@ -12,8 +13,8 @@ from ..footprint import lay_out
 from ..prediction import Estimate
 from ..problem import Problem
 from .advice import Symptoms, advise
+from .loops import LoopingPipeline
 from .operand import Operand, Side, Stored, column_step
-from .pipeline import Pipeline
 from .traffic import Share, Traffic
 from .walk import Walk
 
@@ -55,8 +56,8 @@ class Product:
         )
         issue = constants.static_issue_cycles if static_tiling else constants.library_issue_cycles
 
-        def walked(bias: bool) -> Pipeline:
-            core = Pipeline(constants, issue, t.dbL0C == 1, unit_flag)
+        def walked(bias: bool) -> LoopingPipeline:
+            core = LoopingPipeline(constants, issue, t.dbL0C == 1, unit_flag)
             Walk(core, arch, model, self._a, self._b, self._c, self._c_misses, bias).share(order, passes)
             return core
 
@@ -127,15 +128,15 @@ class Product:
         """As `per_pipe`, but with what each row of a transfer costs beside its bytes."""
         fetching = share.reads_a * self._a.reading(share.rows) + share.reads_b * self._b.reading(share.cols)
         storing, base = 0.0, self._b.footprint.base
-        for count, cols in ((share.cols // base, base), (1, share.cols % base)):
-            if count and cols:
-                storing += count * self._c.transfer(self._model, share.rows, cols, 0, True)[0]
+        for blocks, cols in ((share.cols // base, base), (1, share.cols % base)):
+            if blocks and cols:
+                storing += blocks * self._c.transfer(self._model, share.rows, cols, 0, True)[0]
         return share.turns, fetching * share.k, share.loaded, share.multiplied, storing
 
     def _last_core_ends(self, lengths: list[float]) -> float:
         """Cores start one after another, and shares beyond them wait their turn."""
         core, at_once = self._core, self._at_once
-        shares = [*map(lengths.__getitem__, self._traffic.cores)]
+        shares = [lengths[kind] for kind in self._traffic.cores]
         if self._later_slices != 1:
             first_slice = len(shares) // self._slices
             shares[first_slice:] = [length * self._later_slices for length in shares[first_slice:]]
@@ -145,7 +146,7 @@ class Product:
         gap = max(self._dispatch, crowd)
         for i in range(at_once, len(shares)):
             shares[i % at_once] += shares[i]
-        return max([i * gap + shares[i] for i in range(at_once)])
+        return max(map(add, count(0.0, gap), shares[:at_once]))
 
     def _bandwidth_ends(self, all_cores: list[float], last_length: float) -> float:
         """With the shared bandwidth as the only limit."""

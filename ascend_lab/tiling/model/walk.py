@@ -6,8 +6,8 @@ The order takes a group of blocks along one axis, the grouped one, and sweeps th
 from ...hardware import Architecture
 from ...hardware.timing import GmModel
 from .blocks import Block, Pricer, Visit
+from .loops import LoopingPipeline
 from .operand import Operand, Stored
-from .pipeline import Pipeline
 
 Step = list[tuple[int, Visit]]
 
@@ -15,7 +15,7 @@ Step = list[tuple[int, Visit]]
 class Walk:
     def __init__(
         self,
-        pipeline: Pipeline,
+        pipeline: LoopingPipeline,
         arch: Architecture,
         model: GmModel,
         a: Operand,
@@ -27,6 +27,7 @@ class Walk:
         self._pipeline, self._a, self._b = pipeline, a, b
         self._pricer = Pricer(arch, model, a, b, c, c_miss, bias)
         self._blocks: dict[tuple[Visit, Visit], Block] = {}
+        self._wholes: dict[tuple[bool, ...], Block] = {}
 
     def share(self, iterate_order: int, passes: int) -> None:
         self._a_is_grouped = bool(iterate_order)
@@ -76,9 +77,18 @@ class Walk:
 
     def _visit(self, count: int, grouped: Visit, swept: Visit) -> None:
         key = (grouped, swept) if self._a_is_grouped else (swept, grouped)
+        down, across = key
+        # Blocks differ only in size if they open and fetch alike.
+        habits = down[1], not down[2], across[1], not across[2]
+        whole = self._wholes.get(habits)
         block = self._blocks.get(key)
+        if whole and whole is not block and whole.sample and count <= whole.sample[2]:
+            before, after, _ = whole.sample
+            self._pipeline.go_like(before, after, whole.demand, self._pricer.demand(down, across), count)
+            return
         if block is None:
-            block = self._blocks[key] = self._pricer.block(*key)
+            block = self._blocks[key] = self._pricer.block(down, across)
+            self._wholes.setdefault(habits, block)
         block.run(self._pipeline, count)
 
 
