@@ -3,7 +3,7 @@
 import sys
 
 from . import growth
-from .estimate import estimate_8192, estimate_ragged
+from .estimate import estimate_8192, estimate_ragged_median, estimate_ragged_slowest
 from .matmul import matmul_1024, matmul_2048
 from .planner import slowest_plan
 from .slider import slider
@@ -13,7 +13,8 @@ BENCHMARKS = [
     matmul_1024,
     matmul_2048,
     estimate_8192,
-    estimate_ragged,
+    estimate_ragged_median,
+    estimate_ragged_slowest,
     growth.ten_times_the_instructions,
     growth.memory_of_ten_times_the_instructions,
     growth.peak_memory_4096,

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from ascend_lab.errors import InputError
 from ascend_lab.tiling import Problem, TCubeTiling, buffer_use, validate
+from ascend_lab.tiling.buffers import bytes_used
 from ascend_lab.tiling.fields import MEANINGS
 from tests.tiling.strategies import problems, templates, valid_cases
 
@@ -109,3 +110,10 @@ def test_wild_fields_are_reported_and_never_crash(fields, problem, template, spl
     rules = validate(FULL.replace(**fields), problem, template=template, split_k=split_k)
     named = {field for rule in rules for field in rule.fields}
     assert {field for field, value in fields.items() if value < 0} <= named <= set(MEANINGS)
+
+
+@given(problems(), st.lists(st.integers(-2, 600), min_size=8, max_size=8))
+def test_the_rules_and_the_gauges_count_the_same_bytes(problem, values):
+    names = ("baseM", "baseN", "baseK", "depthA1", "depthB1", "dbL0A", "dbL0B", "dbL0C")
+    use = buffer_use(TCubeTiling(**dict(zip(names, values, strict=True))), problem)
+    assert bytes_used(problem, *values) == {name: buffer.used for name, buffer in use.items()}

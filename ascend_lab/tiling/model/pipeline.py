@@ -26,7 +26,8 @@ class Turn:
         self,
         load_a: float,
         load_b: float,
-        load_instructions: float,
+        instructions_a: float,
+        instructions_b: float,
         mmad: float,
         mmad_latency: float,
         other_instructions: float,
@@ -36,7 +37,11 @@ class Turn:
     ) -> None:
         self.load_a, self.load_b, self.load = load_a, load_b, load_a + load_b
         self.mmad, self.mmad_latency = mmad, mmad_latency
-        self.load_instructions, self.other_instructions = load_instructions, other_instructions
+        self.load_instructions, self.other_instructions = (
+            instructions_a + instructions_b + 0.0,
+            other_instructions,
+        )
+        self.last_load = load_b / instructions_b
         self.single_a, self.single_b = single_a, single_b
         self.ragged = ragged
         """A short last turn hides so many cycles less of the next block's first load."""
@@ -152,9 +157,9 @@ class Pipeline:
         loaded = (cube if turn.single_b else self.m_before) + from_cube
         if start + turn.load_a > loaded:
             loaded = start + turn.load_a
-        if scalar - after_loads > loaded:
-            loaded = scalar - after_loads
         loaded += load_b
+        if scalar - after_loads + turn.last_load > loaded:
+            loaded = scalar - after_loads + turn.last_load
         idle = loaded - load - mte1
         self.mte1_busy += load + (idle if idle < load_latency else load_latency)
 
@@ -184,8 +189,8 @@ class Pipeline:
             self.s_busy += more * issue_each
             scalar += more * issue_each
             loaded = mte1 + more * load
-            if scalar - after_loads + load_b > loaded:
-                loaded = scalar - after_loads + load_b
+            if scalar - after_loads + turn.last_load > loaded:
+                loaded = scalar - after_loads + turn.last_load
             if port_each:
                 fetched = scalar - turn_issue - _HAND_OVER * issue + last_port
                 if mte2 + more * port_each > fetched:

@@ -116,12 +116,22 @@ class Product:
             measure = self._costs if matters else Share.per_pipe
             weights, busiest = [*map(truediv, self._busy, measure(largest))], max(self._busy)
             latency = 2 * constants.gm_latency + constants.load_latency + constants.mmad_latency
-            fixed, other_pipes = min(latency, end - busiest), sum(self._busy) - busiest
+            # The first fetch and the last store overlap nothing, and shrink only with the block.
+            bound_by, core = self._busy.index(busiest), self._core
+            ends = core.first_loads[0] * (bound_by != 1) + core.last_store[0] * (bound_by != 4)
+            latency = min(latency, end - busiest)
+            ends = min(ends, end - busiest - latency)
+            other_pipes, base_m, base_n = (
+                sum(self._busy) - busiest,
+                self._a.footprint.base,
+                self._b.footprint.base,
+            )
             for share in others:
                 busy = [*map(mul, weights, measure(share))]
-                # What the busiest pipe does not hide shrinks with the other pipes' work.
-                unhidden = (end - busiest - fixed) * (sum(busy) - max(busy)) / other_pipes
-                lengths.append(max(busy) + fixed + unhidden)
+                block = (min(share.rows / base_m, 1) + min(share.cols / base_n, 1)) / 2
+                # What else the busiest pipe does not hide shrinks with the other pipes' work.
+                unhidden = (end - busiest - latency - ends) * (sum(busy) - max(busy)) / other_pipes
+                lengths.append(max(busy) + latency + ends * block + unhidden)
         return lengths
 
     def _costs(self, share: Share) -> tuple[float, ...]:

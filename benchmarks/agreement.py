@@ -1,0 +1,48 @@
+"""How far the estimate lies from the clock, on seeded tilings that the tests do not use. It takes a few minutes."""
+
+import random
+from collections.abc import Iterator
+from itertools import count, islice
+from statistics import median
+
+import ascend_lab as lab
+from ascend_lab.hardware.units import ceil_div
+from ascend_lab.ops import random_operands
+from ascend_lab.tiling import Problem, estimate, plan
+from tests.tiling.random_tilings import random_problem, random_tiling
+from tests.tiling.strategies import Case
+
+CASES = 400
+_MOST_PRODUCTS, _MOST_MMADS = 6e9, 6000
+
+
+def cases(planned: bool) -> Iterator[Case]:
+    """Two in three have any type and shape; the third keeps a whole chip busy."""
+    rng = random.Random(2026)
+    for number in count():
+        p = random_problem(rng) if number % 3 else Problem(*(rng.randint(200, 2600) for _ in "mnk"))
+        chip, template = lab.chip(rng.choice(["A2", "950"])), rng.choice(["norm", "mdl"])
+        t = (
+            plan(p, chip, template=template)
+            if planned
+            else random_tiling(rng, p, chip, chip.cube_cores, template)
+        )
+        mmads = ceil_div(p.m, t.baseM) * ceil_div(p.n, t.baseN) * ceil_div(p.k, t.baseK)
+        if p.m * p.n * p.k <= _MOST_PRODUCTS and mmads <= _MOST_MMADS:
+            yield Case(p, chip.name, t, template, False)
+
+
+def error(case: Case) -> float:
+    p = case.problem
+    run = lab.matmul(
+        *random_operands(p), case.chip, case.tiling, None, case.template, p.transpose_a, p.transpose_b
+    )
+    return abs(estimate(case.tiling, p, case.chip, case.template).time_us / run.time_us - 1)
+
+
+if __name__ == "__main__":
+    print("| tilings | median | beyond 10% | worst |\n| --- | --- | --- | --- |")
+    for name, planned in (("random", False), ("planned", True)):
+        errors = [error(case) for case in islice(cases(planned), CASES)]
+        beyond = sum(each > 0.1 for each in errors)
+        print(f"| {CASES} {name} | {median(errors):.1%} | {beyond} | {max(errors):.0%} |", flush=True)
