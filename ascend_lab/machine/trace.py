@@ -71,6 +71,14 @@ class Event:
         return f"{self.core}, {self.pipe.name}, line {self.line}: {self.instruction!r}"
 
 
+class Twin(NamedTuple):
+    """A core whose events are those of the core in slot `original`, `shift` steps later, at other GM addresses."""
+
+    original: int
+    shift: int
+    steps: range
+
+
 class Trace(Sequence[Event]):
     """The events of a launch in the order in which they ran. With `initial`, enough to replay it."""
 
@@ -80,6 +88,8 @@ class Trace(Sequence[Event]):
         self.chip = chip
         self.cores = tuple(cores)
         self.initial = initial
+        self.twins: dict[int, Twin] = {}
+        """By slot, in the order in which they ran. It only saves the clock work, and is not saved."""
         self._events = events
         self._blocks: dict[int, list[CoreId]] = {}
         for core in cores:

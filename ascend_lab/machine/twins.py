@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .instruction import Instruction
 from .regions import is_gm
 from .shared_tiles import Origin, SharedTiles, origins
-from .trace import Event
+from .trace import Event, Twin
 
 if TYPE_CHECKING:
     from .core import Core
@@ -21,6 +21,7 @@ _UNIQUE = -1
 class Pattern(NamedTuple):
     """How a core's events ran, each named by its place in the program."""
 
+    original: "Core"
     order: list[int]
     waits: list[tuple[int, int]]
     """Each event that waited for one other, with that one."""
@@ -37,6 +38,7 @@ class Pattern(NamedTuple):
         writing = [event for event in ran if event.instruction.writes]
         tiles = origins(writing, first, core.launch.written)
         return cls(
+            core,
             [event.issued - first for event in ran],
             [(e.issued - first, e.after[0].issued - first) for e in ran if len(e.after) == 1],
             [(e.issued - first, [each.issued - first for each in e.after]) for e in ran if len(e.after) > 1],
@@ -51,6 +53,10 @@ class Pattern(NamedTuple):
         for step, event in enumerate(ran, len(events)):
             event.step = step
         events += ran
+        model = self.original.program
+        if [event.site for event in program] == [event.site for event in model]:
+            shift, steps = program[0].step - model[0].step, range(ran[0].step, len(events))
+            core.launch.trace.twins[core.id.slot] = Twin(self.original.id.slot, shift, steps)
         for place, earlier in self.waits:
             program[place].after = (program[earlier],)
         for place, several in self.longer_waits:

@@ -5,6 +5,7 @@ import pytest
 
 import ascend_lab as lab
 from ascend_lab import asc
+from ascend_lab.machine.clock.simulation import Simulation
 from ascend_lab.machine.scheduler import Scheduler
 from ascend_lab.machine.twins import Twins
 from ascend_lab.ops import random_operands
@@ -19,7 +20,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 def outcome(run, output):
     events = [(e.issued, e.core, e.name, [earlier.issued for earlier in e.after]) for e in run.trace]
     findings = [(finding.message, finding.count) for finding in run.findings]
-    return events, findings, output.tobytes(), run.timing.end.tolist()
+    return events, findings, output.tobytes(), run.timing.end.tolist(), run.time_us
 
 
 @pytest.fixture
@@ -124,3 +125,22 @@ def test_never_written_bytes_that_reach_gm_are_followed_on_each_core(compared):
     run, z, followers = compared(relayed(count=TILE // 2))
     assert followers == 0 and kinds(run) == ["uninitialised"]
     assert np.isnan(z).sum() == CORES * TILE // 2
+
+
+@pytest.mark.parametrize(("chip", "k", "contended"), [("A2", 512, False), ("950", 16, True)])
+def test_twins_keep_one_time_unless_the_shared_bandwidth_delays_one(
+    chip, k, contended, compared, monkeypatch
+):
+    played, play = [], Simulation.run
+    monkeypatch.setattr(Simulation, "run", lambda simulation: played.append(1) or play(simulation))
+    problem, limits = lab.tiling.Problem(1536, 1024, k), lab.tiling.Limits(share=(256, 256, k))
+    tiling = lab.tiling.plan(problem, chip, 24, limits=limits)
+
+    def launch():
+        run = lab.matmul(*random_operands(problem), chip=chip, tiling=tiling)
+        return run, run.output
+
+    run, _, followers = compared(launch)
+    assert followers == 23 and run.timing.contention.any() == contended
+    # Once without twins, once with; and with contention once more in full.
+    assert len(played) == 2 + contended

@@ -1,8 +1,9 @@
 """Turns each instruction's record into cycles."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import chain
 from math import gcd, prod
 from typing import NamedTuple
 
@@ -10,8 +11,9 @@ from ...hardware import Chip, timing
 from ...hardware.pipes import Pipe
 from ..instruction import Instruction
 from ..regions import Axes, is_gm
-from ..trace import Event
 from .cache import Access, miss_shares
+
+_TICKS = 65536
 
 
 class Price(NamedTuple):
@@ -28,15 +30,26 @@ _Rows = tuple[int, int, int, int, tuple[str, bool]]
 """Their count, length, common stride and first address, and the key of their miss share."""
 
 
-def price_list(chip: Chip, programs: Sequence[Sequence[Event]]) -> dict[Instruction, Price]:
-    """The price of each distinct instruction that the cores issued."""
-    uses = Counter([event.instruction for program in programs for event in program])
-    in_gm = {instruction: _gm_accesses(instruction) for instruction in uses}
+def exact(cycles: float) -> float:
+    """Rounded so that sums lose nothing, and so do not depend on their order or on when a core starts."""
+    return round(cycles * _TICKS) / _TICKS
+
+
+def touches_gm(instruction: Instruction) -> bool:
+    return any(is_gm(region.space) for region in instruction.reads + instruction.writes)
+
+
+def price_list(
+    chip: Chip, instructions: Iterable[Instruction], transfers: Sequence[Sequence[Instruction]]
+) -> dict[Instruction, Price]:
+    """The price of each of the instructions and transfers. `transfers` has each core's that touch GM, in order."""
+    uses = Counter(chain.from_iterable(transfers))
+    in_gm = {instruction: _gm_accesses(instruction) for instruction in {*instructions, *uses}}
     counts: Counter[Access] = Counter()
-    for instruction, accesses in in_gm.items():
-        for access in accesses:
-            counts[access] += uses[instruction]
-    by_core = ((access for event in program for access in in_gm[event.instruction]) for program in programs)
+    for instruction, count in uses.items():
+        for access in in_gm[instruction]:
+            counts[access] += count
+    by_core = ((access for each in of_core for access in in_gm[each]) for of_core in transfers)
     model = timing.gm_model(chip)
     misses = miss_shares(counts, by_core, model.l2_bytes)
     transfer, line = cache(model.transfer), chip.arch.figures["gm_line_bytes"].value
@@ -54,7 +67,7 @@ def price_list(chip: Chip, programs: Sequence[Sequence[Event]]) -> dict[Instruct
             )
             return Price(
                 instruction.cycles + start,
-                latencies.get(instruction.pipe, model.constants.load_latency),
+                exact(latencies.get(instruction.pipe, model.constants.load_latency)),
                 0,
                 True,
             )
@@ -62,7 +75,9 @@ def price_list(chip: Chip, programs: Sequence[Sequence[Event]]) -> dict[Instruct
         for rows, row_bytes, stride, low, key in _rows(in_gm[instruction]):
             cost = transfer(rows, row_bytes, stride, misses[key], key[1], low % line)
             port, shared = port + cost.port, shared + cost.shared
-        return Price(max(port, instruction.cycles), model.constants.gm_latency, shared, True)
+        return Price(
+            exact(max(port, instruction.cycles)), exact(model.constants.gm_latency), exact(shared), True
+        )
 
     return {instruction: price(instruction) for instruction in in_gm}
 

@@ -8,16 +8,15 @@ cores share; they are the only events whose order in time matters, so only they 
 from collections import defaultdict
 from collections.abc import Iterator
 from heapq import heappop, heappush
-from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from ...hardware import timing
 from ...hardware.pipes import CoreKind, Pipe
-from ..garbage import collector_paused
+from ..instruction import Instruction
 from ..trace import Event, Trace
-from .pricing import price_list
-from .timing import Timing
+from .pricing import Price, exact
 
 _UNKNOWN = -1.0
 _LIBRARY = ("Matmul.", "Iteration.")
@@ -40,9 +39,9 @@ class _Lane:
 class _Core:
     __slots__ = ("begun", "block", "end", "has_issued_all", "lanes", "process", "program")
 
-    def __init__(self, block: int) -> None:
+    def __init__(self, block: int, program: list[Event]) -> None:
         self.block = block
-        self.program: list[Event] = []
+        self.program = program
         self.lanes = [_Lane() for _ in Pipe]
         self.begun = self.has_issued_all = False
         self.end = 0.0
@@ -58,25 +57,43 @@ def _times(value: float, count: int) -> "memoryview[float]":
     return np.full(count, value, float).data  # type: ignore[return-value]
 
 
-@collector_paused()
-def simulate(trace: Trace) -> Timing:
-    return _Simulation(trace).run()
+class Cycles(NamedTuple):
+    """As in `Timing`, but in cycles; and when each core ends."""
+
+    issued: np.ndarray
+    issue_cost: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    contention: np.ndarray
+    core_ends: list[float]
 
 
-class _Simulation:
-    """All times are in cycles, until `run` hands them over."""
+def starts_of(trace: Trace) -> list[float]:
+    """When each block starts, for as many as the chip runs at once."""
+    chip, constants = trace.chip, timing.constants(trace.chip.arch.name)
+    per_ai_core = 1 if any(core.kind is CoreKind.AIC for core in trace.cores) else 2
+    at_once = min(len({core.block for core in trace.cores}), chip.cube_cores * per_ai_core)
+    return [
+        exact((constants.launch_us + block // per_ai_core * constants.dispatch_us) * chip.clock_mhz)
+        for block in range(at_once)
+    ]
 
-    def __init__(self, trace: Trace) -> None:
-        self._trace, chip = trace, trace.chip
-        self._constants = timing.constants(chip.arch.name)
-        self._cores = [_Core(core.block) for core in trace.cores]
-        programs = [core.program for core in self._cores]
-        for event in trace:
-            programs[event.core.slot].append(event)
-        for program in programs:
-            program.sort(key=attrgetter("issued"))
+
+class Simulation:
+    """Plays the programs, which are given by slot."""
+
+    def __init__(
+        self,
+        trace: Trace,
+        programs: dict[int, list[Event]],
+        prices: dict[Instruction, Price],
+        shares_bandwidth: bool = True,
+    ) -> None:
+        self._trace, self._shares_bandwidth = trace, shares_bandwidth
+        self._constants = timing.constants(trace.chip.arch.name)
+        self._cores = [_Core(core.block, programs.get(core.slot, [])) for core in trace.cores]
         # Python unpacks a plain tuple much faster than a named one.
-        self._prices = {each: (*price,) for each, price in price_list(chip, programs).items()}
+        self._prices = {each: (*price,) for each, price in prices.items()}
         self._issued, self._start, self._end, self._done = (_times(_UNKNOWN, len(trace)) for _ in range(4))
         self._issue_cost, self._contention = (_times(0, len(trace)) for _ in range(2))
         self._transfers: list[tuple[float, int, _Process]] = []
@@ -88,21 +105,19 @@ class _Simulation:
         self._blocks: dict[int, list[_Core]] = defaultdict(list)
         for core in self._cores:
             self._blocks[core.block].append(core)
-        self._blocks_per_ai_core = 1 if any(core.kind is CoreKind.AIC for core in trace.cores) else 2
-        self._blocks_at_once = chip.cube_cores * self._blocks_per_ai_core
+        self._starts = starts_of(trace)
+        self._blocks_at_once = len(self._starts)
 
-    def run(self) -> Timing:
-        mhz = self._trace.chip.clock_mhz
-        for block in range(min(len(self._blocks), self._blocks_at_once)):
-            ai_core = block // self._blocks_per_ai_core
-            self._begin(block, (self._constants.launch_us + ai_core * self._constants.dispatch_us) * mhz)
+    def run(self) -> Cycles:
+        for block, time in enumerate(self._starts):
+            self._begin(block, time)
         self._run_until_idle()
         if not all(core.finished for core in self._cores):
             # The queue depth is a guess, and so is running blocks in turn; neither may hang the clock.
             self._queue_depth = len(self._trace)
             self._awake += [core.process for core in self._cores if core.begun]
             for block in self._blocks:
-                self._begin(block, self._constants.launch_us * mhz)
+                self._begin(block, self._starts[0])
             self._run_until_idle()
         # Processes and their cores refer to one another, and would keep the trace alive.
         self._waiting_for.clear()
@@ -111,10 +126,8 @@ class _Simulation:
             for lane in core.lanes:
                 del lane.process
         arrays = (self._issued, self._issue_cost, self._start, self._end, self._contention)
-        issued, issue_cost, start, end, contention = (np.asarray(cycles) / mhz for cycles in arrays)
-        return Timing(
-            self._trace, issued, issue_cost, start, end, contention, max(c.end for c in self._cores) / mhz
-        )
+        issued, issue_cost, start, end, contention = map(np.asarray, arrays)
+        return Cycles(issued, issue_cost, start, end, contention, [core.end for core in self._cores])
 
     def _begin(self, block: int, time: float) -> None:
         for core in self._blocks[block]:
@@ -157,7 +170,9 @@ class _Simulation:
                 depth = self._queue_depth
             if event.site is not site:
                 site, found = event.site, self._constants
-                cost = found.library_issue_cycles if site.via.startswith(_LIBRARY) else found.issue_cycles
+                cost = exact(
+                    found.library_issue_cycles if site.via.startswith(_LIBRARY) else found.issue_cycles
+                )
             issue_cost[event.step] = cost
             issued[event.step] = now = now + cost
             queue.append(event)
@@ -185,9 +200,11 @@ class _Simulation:
                     ready = finished
             occupancy, latency, shared, is_work = prices[event.instruction]
             if shared:
-                heappush(self._transfers, (ready, step, lane.process))
-                yield
-                granted = self._shared_free = max(self._shared_free, ready) + shared
+                granted = ready + shared
+                if self._shares_bandwidth:
+                    heappush(self._transfers, (ready, step, lane.process))
+                    yield
+                    granted = self._shared_free = max(self._shared_free, ready) + shared
                 free = granted if granted > ready + occupancy else ready + occupancy
                 self._contention[step] = free - ready - occupancy
                 start[step], ends = ready, free + latency
