@@ -173,7 +173,9 @@ class Pricer:
             mmad, latency, others = mmad + latency, 0.0, others + 1
         if self._has_bias:
             load_a += cols * _BIAS_BYTES / self._arch.bytes_per_cycle["l1_to_table"] / a.deep
-        return Turn(load_a, load_b, count_a, count_b, mmad, latency, others, single_a, single_b, ragged)
+        return Turn(
+            load_a, load_b, float(count_a), count_b, mmad, latency, others, single_a, single_b, ragged
+        )
 
     def _bias(self, cols: int) -> Fetch | None:
         if not self._has_bias:

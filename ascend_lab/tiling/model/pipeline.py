@@ -38,7 +38,7 @@ class Turn:
         self.load_a, self.load_b, self.load = load_a, load_b, load_a + load_b
         self.mmad, self.mmad_latency = mmad, mmad_latency
         self.load_instructions, self.other_instructions = (
-            instructions_a + instructions_b + 0.0,
+            instructions_a + instructions_b,
             other_instructions,
         )
         self.last_load = load_b / instructions_b

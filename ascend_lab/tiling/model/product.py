@@ -121,11 +121,8 @@ class Product:
             ends = core.first_loads[0] * (bound_by != 1) + core.last_store[0] * (bound_by != 4)
             latency = min(latency, end - busiest)
             ends = min(ends, end - busiest - latency)
-            other_pipes, base_m, base_n = (
-                sum(self._busy) - busiest,
-                self._a.footprint.base,
-                self._b.footprint.base,
-            )
+            other_pipes = sum(self._busy) - busiest
+            base_m, base_n = self._a.footprint.base, self._b.footprint.base
             for share in others:
                 busy = [*map(mul, weights, measure(share))]
                 block = (min(share.rows / base_m, 1) + min(share.cols / base_n, 1)) / 2
