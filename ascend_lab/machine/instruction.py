@@ -84,8 +84,14 @@ class Instruction:
         return None
 
     def __repr__(self) -> str:
-        shown = ", ".join(f"{key}={getattr(value, 'name', value)}" for key, value in self.params.items())
+        shown = ", ".join(f"{key}={_shown(value)}" for key, value in self.params.items())
         return f"{self.name}({shown})"
+
+
+def _shown(value: Any) -> Any:
+    if isinstance(value, tuple) and value and isinstance(value[0], Channel):
+        return " and ".join(dict.fromkeys(f"{channel.name} {channel.id}" for channel in value))
+    return getattr(value, "name", value)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -3,6 +3,9 @@ import pytest
 
 import ascend_lab as lab
 from ascend_lab import asc
+from ascend_lab.hardware.pipes import Pipe
+from ascend_lab.machine.instruction import Channel
+from ascend_lab.machine.isa import sync
 from tests.kernels import failure, kinds, source_at, window
 
 UB, Event = asc.TPosition.VECIN, asc.HardEvent
@@ -176,3 +179,9 @@ def test_marks_follow_a_buffer_that_is_filled_between_two_equal_copies():
     z = np.zeros(64, np.float32)
     assert twice[1](X, z, True).findings == []
     assert kinds(failure(twice[1], X, z, False)) == ["uninitialised"]
+
+
+def test_a_cross_core_flag_is_shown_by_its_name_and_id():
+    to_both = tuple(Channel("cross-core flag", 3, receiver, 0) for receiver in (1, 2))
+    shown = repr(sync.cross_core_set(pipe=Pipe.FIX, channels=to_both))
+    assert shown == "CrossCoreSetFlag(pipe=FIX, channels=cross-core flag 3)"
