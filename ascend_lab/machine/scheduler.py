@@ -139,7 +139,7 @@ class Scheduler:
         for place, origin in pattern.work:
             event = program[place]
             if origin:
-                tiles.apply(core, event.instruction, origin)
+                tiles.apply(core, event.instruction, origin, pattern.original)
             else:
                 event.instruction.apply(data)
             if event.step >= self._next_progress:

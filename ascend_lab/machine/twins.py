@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .instruction import Instruction
 from .regions import is_gm
 from .shared_tiles import Origin, SharedTiles, origins
+from .sites import Site
 from .trace import Event, Twin
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ class Pattern(NamedTuple):
     """How a core's events ran, each named by its place in the program."""
 
     original: "Core"
+    sites: list[Site]
     order: list[int]
     waits: list[tuple[int, int]]
     """Each event that waited for one other, with that one."""
@@ -39,6 +41,7 @@ class Pattern(NamedTuple):
         tiles = origins(writing, first, core.launch.written)
         return cls(
             core,
+            [event.site for event in core.program],
             [event.issued - first for event in ran],
             [(e.issued - first, e.after[0].issued - first) for e in ran if len(e.after) == 1],
             [(e.issued - first, [each.issued - first for each in e.after]) for e in ran if len(e.after) > 1],
@@ -54,7 +57,7 @@ class Pattern(NamedTuple):
             event.step = step
         events += ran
         model = self.original.program
-        if [event.site for event in program] == [event.site for event in model]:
+        if [event.site for event in program] == self.sites:
             shift, steps = program[0].step - model[0].step, range(ran[0].step, len(events))
             core.launch.trace.twins[core.id.slot] = Twin(self.original.id.slot, shift, steps)
         for place, earlier in self.waits:
