@@ -9,6 +9,23 @@ CATLASS_NAMES = """
     from ascend_lab.catlass import Arch, CopyL1ToL0A, GemmType, TileCopyTla, layout, steps, tla
 """
 
+TILE_LOADS = """
+    def window(address):
+        tensor = asc.GlobalTensor()
+        tensor.set_global_buffer(address)
+        return tensor
+
+    def to_l1(dst, address, rows, cols, row_length):
+        asc.data_copy(dst, window(address), asc.Nd2NzParams(1, rows, cols, 0, row_length, rows, 1, 0))
+
+    def to_l0(dst, src, rows, cols, flip):
+        down, across = rows // 16, cols // 16
+        for row in range(down):
+            params = asc.LoadData2DParams(row, across, down, if_transpose=flip)
+            asc.load_data(dst[row * across * 256 :], src, params)
+"""
+"""The source of the helpers that bring a tile from GM to L1, and on to L0."""
+
 
 def exact_product(
     rng: np.random.Generator, m: int, n: int, k: int, dtype: Any = "float16"

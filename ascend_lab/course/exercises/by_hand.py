@@ -7,25 +7,11 @@ import numpy as np
 
 from .. import Outcome, define, on_machine
 from ..sources import PRELUDE, run_source
-from ._cube import exact_product
+from ._cube import TILE_LOADS, exact_product
 
-_HELPERS = """
+_HELPERS = f"""
     from ascend_lab.asc.runtime.config import KernelType
-
-    def window(address):
-        tensor = asc.GlobalTensor()
-        tensor.set_global_buffer(address)
-        return tensor
-
-    def to_l1(dst, address, rows, cols, row_length):
-        asc.data_copy(dst, window(address), asc.Nd2NzParams(1, rows, cols, 0, row_length, rows, 1, 0))
-
-    def to_l0(dst, src, rows, cols, flip):
-        down, across = rows // 16, cols // 16
-        for row in range(down):
-            params = asc.LoadData2DParams(row, across, down, if_transpose=flip)
-            asc.load_data(dst[row * across * 256 :], src, params)
-
+{TILE_LOADS}
     def to_gm(address, src, rows, cols):
         asc.fixpipe(window(address), src, asc.FixpipeParamsV220(cols, rows, rows, cols))
 

@@ -10,27 +10,14 @@ from ...plots.scores import roofline_share
 from ...tiling import Problem
 from .. import Outcome, Trial, Wrong, define, in_time, on_machine
 from ..language import Text
+from ._cube import TILE_LOADS
 
-_PARTS = """
+_PARTS = f"""
     from ascend_lab.asc.runtime.config import KernelType
 
     BM, BN, BK = 128, 256, 64
     Event, Position = asc.HardEvent, asc.TPosition
-
-    def window(address):
-        tensor = asc.GlobalTensor()
-        tensor.set_global_buffer(address)
-        return tensor
-
-    def to_l1(dst, address, rows, cols, row_length):
-        asc.data_copy(dst, window(address), asc.Nd2NzParams(1, rows, cols, 0, row_length, rows, 1, 0))
-
-    def to_l0(dst, src, rows, cols, flip):
-        down, across = rows // 16, cols // 16
-        for row in range(down):
-            params = asc.LoadData2DParams(row, across, down, if_transpose=flip)
-            asc.load_data(dst[row * across * 256 :], src, params)
-
+{TILE_LOADS}
     def to_gm(address, src, row_length):
         asc.fixpipe(window(address), src, asc.FixpipeParamsV220(BN, BM, BM, row_length))
 
