@@ -16,7 +16,7 @@ Programs = dict[int, list[Event]]
 
 @collector_paused()
 def simulate(trace: Trace) -> Timing:
-    programs = _programs(trace, [core.slot for core in trace.cores if core.slot not in trace.twins])
+    programs = _programs(trace)
     instructions = {event.instruction for program in programs.values() for event in program}
     in_gm = set(filter(touches_gm, instructions))
     steps = {slot: [e.step for e in program if e.instruction in in_gm] for slot, program in programs.items()}
@@ -34,9 +34,9 @@ def simulate(trace: Trace) -> Timing:
     return Timing(trace, issued, issue_cost, start, end, contention, max(cycles.core_ends) / mhz)
 
 
-def _programs(trace: Trace, slots: list[int]) -> Programs:
+def _programs(trace: Trace) -> Programs:
     """Those of the cores that are no twins, whose events lie between the twins'."""
-    programs: Programs = {slot: [] for slot in slots}
+    programs: Programs = {core.slot: [] for core in trace.cores if core.slot not in trace.twins}
     first = 0
     for skipped in [*(twin.steps for twin in trace.twins.values()), range(len(trace), len(trace))]:
         for event in trace[first : skipped.start]:
