@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..errors import AscendLabError
 from ..hardware.pipes import PIPES, CoreKind, Pipe
+from .backlog import Backlog
 from .chains import CoreData
 from .checker.bounds import check_bounds
 from .endless import LimitFault
@@ -67,12 +68,11 @@ class Core:
         self.arch = launch.chip.arch
         self.data = CoreData(lambda space: self._memory(space, "data"), launch.panels)
         self.marks = Plane(lambda space: self._memory(space, "marks"))
-        self.queues: list[deque[Event]] = [deque() for _ in Pipe]
         self.signals: defaultdict[Channel, deque[Event]] = defaultdict(deque)
-        self.program: list[Event] = []
+        self.backlog: Backlog | None = None
+        """What it issued last. Asking for `program`, `queues` or `last_issued` enters that in all three."""
         self.finished = False
         """Whether its Python has returned. Its pipes may still be at work."""
-        self.last_issued: list[Event | None] = [None] * len(Pipe)
         self.gate: Event | None = None
         self.instructions: dict[Instruction, None] = {}
         """Each distinct instruction that it issued."""
@@ -88,8 +88,32 @@ class Core:
         self.ordered_pipes = {Pipe.S}
         if launch.options.auto_sync or self.arch.has("ordered_vector"):
             self.ordered_pipes.add(Pipe.V)
+        self._program: list[Event] = []
+        self._queues: list[deque[Event]] = [deque() for _ in Pipe]
+        self._last_issued: list[Event | None] = [None] * len(Pipe)
         self._sound: set[Instruction] = set()
         self._state: dict[Callable[[Core], Any], Any] = {}
+
+    @property
+    def program(self) -> list[Event]:
+        """Its events in the order of issue. It stays empty if a twin's pattern took over its `whole_backlog`."""
+        self._enter_backlog()
+        return self._program
+
+    @property
+    def queues(self) -> list[deque[Event]]:
+        self._enter_backlog()
+        return self._queues
+
+    @property
+    def last_issued(self) -> list[Event | None]:
+        self._enter_backlog()
+        return self._last_issued
+
+    @property
+    def whole_backlog(self) -> Backlog | None:
+        """The backlog, if that is all that it has issued."""
+        return None if self._program else self.backlog
 
     def state(self, kind: Callable[["Core"], State]) -> State:
         """This core's own `kind(core)`, made on first use: a register file, an allocator, a ledger."""
@@ -105,6 +129,8 @@ class Core:
         site = site or kernel_site()
         if instruction not in self._sound and not self._admit(instruction, site):
             return None
+        if self.backlog:
+            self._enter_backlog()
         launch = self.launch
         launch.issued += 1
         if launch.issued > MAX_INSTRUCTIONS:
@@ -113,9 +139,9 @@ class Core:
         for hook in self.issue_hooks:
             hook(event)
         pipe = instruction.pipe
-        self.queues[pipe].append(event)
-        self.last_issued[pipe] = event
-        self.program.append(event)
+        self._queues[pipe].append(event)
+        self._last_issued[pipe] = event
+        self._program.append(event)
         if not pipe and (event.after or instruction.takes or launch.options.auto_sync):
             self.gate = event
         return event
@@ -127,25 +153,23 @@ class Core:
             for instruction in instructions:
                 self.issue(instruction, site)
             return
-        issued = first = launch.issued
-        identity, gate, blank = self.id, self.gate, object.__new__
-        sound, queues, program = self._sound, self.queues, self.program
+        backlog, sound = self.backlog, self._sound
+        if (
+            not backlog
+            or backlog.gate is not self.gate
+            or backlog.issued + len(backlog.sites) < launch.issued
+        ):
+            self._enter_backlog()
+            backlog = self.backlog = Backlog(self.id, launch.issued, self.gate)
         try:
-            for instruction in instructions:
-                if instruction in sound or self._admit(instruction, site):
-                    issued += 1
-                    # Event(...) would take twice as long.
-                    event = blank(Event)
-                    event.instruction, event.core, event.site = instruction, identity, site
-                    event.issued, event.gate, event.after = issued, gate, ()
-                    event.step = -1
-                    queues[instruction.pipe].append(event)
-                    program.append(event)
+            backlog.instructions += (
+                each for each in instructions if each in sound or self._admit(each, site)
+            )
         finally:
-            launch.issued = issued
-            for pipe, queue in enumerate(queues):
-                if queue and queue[-1].issued > first:
-                    self.last_issued[pipe] = queue[-1]
+            # After a fault, those before it stand.
+            admitted = len(backlog.instructions) - len(backlog.sites)
+            backlog.sites += [site] * admitted
+            launch.issued += admitted
 
     def wait_for(self, event: Event) -> None:
         """Hold the kernel's Python until an event has run, because it needs the result."""
@@ -164,6 +188,15 @@ class Core:
 
     def has(self, *pipes: Pipe) -> bool:
         return all(pipe in PIPES[self.id.kind] for pipe in pipes)
+
+    def _enter_backlog(self) -> None:
+        if self.backlog:
+            events, self.backlog = self.backlog.events(), None
+            self._program += events
+            for event in events:
+                pipe = event.instruction.pipe
+                self._queues[pipe].append(event)
+                self._last_issued[pipe] = event
 
     def _admit(self, instruction: Instruction, site: Site) -> bool:
         if instruction.runs_on not in (None, self.id.kind):

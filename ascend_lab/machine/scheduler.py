@@ -124,7 +124,6 @@ class Scheduler:
         twins = self._launch.twins
         outline = twins.outline(core)
         if pattern := twins.pattern(outline):
-            twins.followers[core] = pattern
             self._follow(core, pattern)
             return
         self._advance(core)
@@ -132,18 +131,21 @@ class Scheduler:
             twins.originals[outline] = core
 
     def _follow(self, core: Core, pattern: Pattern) -> None:
-        program, data, tiles = core.program, core.data, self._launch.twins.tiles
-        pattern.impose(core, self._events)
-        for place in pattern.stores:
-            self._launch.taint.define(core, program[place].instruction)
-        for place, origin in pattern.work:
-            event = program[place]
-            if origin:
-                tiles.apply(core, event.instruction, origin, pattern.original)
-            else:
-                event.instruction.apply(data)
-            if event.step >= self._next_progress:
-                self._report_progress(event.step)
+        twins, data, first, work = self._launch.twins, core.data, len(self._events), pattern.work
+        program = pattern.take_over(core, self._events)
+        twins.followers[core] = [program[place] for place in pattern.stores]
+        for store in twins.followers[core]:
+            self._launch.taint.define(core, store)
+        for done in range(0, len(work), _PROGRESS_EVERY):
+            if (step := first + len(program) * done // len(work)) >= self._next_progress:
+                self._report_progress(step)
+            for place, origin in work[done : done + _PROGRESS_EVERY]:
+                if origin:
+                    twins.tiles.apply(
+                        core, program[place], program[origin.fetch], origin.route, pattern.original
+                    )
+                else:
+                    program[place].apply(data)
 
     def _retire(self, core: Core) -> None:
         """Free a finished core's buffers, so that many cores need no more host memory than one."""

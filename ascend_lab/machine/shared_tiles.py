@@ -70,15 +70,22 @@ class SharedTiles:
         self._tiles: dict[tuple[Instruction, tuple[Instruction, ...]], bytes] = {}
         self._bytes = 0
 
-    def apply(self, core: "Core", copy: Instruction, origin: Origin, original: "Core") -> None:
+    def apply(
+        self,
+        core: "Core",
+        copy: Instruction,
+        fetch: Instruction,
+        route: tuple[Instruction, ...],
+        original: "Core",
+    ) -> None:
         """As `copy.apply`. A tile is kept once it has been made twice, counting the core's original."""
-        key, target = (core.program[origin.fetch].instruction, origin.route), copy.writes[0]
+        key, target = (fetch, route), copy.writes[0]
         memory = core.data[target.space]
         if tile := self._tiles.get(key):
             memory.data[target.low : target.high] = tile
             return
         copy.apply(core.data)
-        if tile is None and key[0] not in original.instructions:
+        if tile is None and fetch not in original.instructions:
             self._tiles[key] = b""
         elif self._bytes < _MOST_BYTES:
             # Where Mmads read it, they find this very copy.

@@ -19,17 +19,34 @@ if TYPE_CHECKING:
 _UNIQUE = -1
 
 
-class Pattern(NamedTuple):
+class Schedule(NamedTuple):
     """How a core's events ran, each named by its place in the program."""
 
-    original: "Core"
-    sites: list[Site]
     order: list[int]
     waits: list[tuple[int, int]]
     """Each event that waited for one other, with that one."""
     longer_waits: list[tuple[int, list[int]]]
+
+    def impose(self, program: list[Event], first_step: int) -> list[Event]:
+        """A twin's events in the order in which they run, filled in as the scheduler would have."""
+        ran = [program[place] for place in self.order]
+        for step, event in enumerate(ran, first_step):
+            event.step = step
+        for place, earlier in self.waits:
+            program[place].after = (program[earlier],)
+        for place, several in self.longer_waits:
+            program[place].after = tuple([program[earlier] for earlier in several])
+        return ran
+
+
+class Pattern(NamedTuple):
+    """What a core's twins take over from it."""
+
+    original: "Core"
+    sites: list[Site]
+    schedule: Schedule
     work: list[tuple[int, Origin | None]]
-    """Those that write bytes, in order, each with the origin of a tile that other cores may share."""
+    """The places of the events that write bytes, in order, each with the origin of a tile that may be shared."""
     stores: list[int]
     """Those that write to GM."""
 
@@ -39,33 +56,37 @@ class Pattern(NamedTuple):
         first = core.program[0].issued
         writing = [event for event in ran if event.instruction.writes]
         tiles = origins(writing, first, core.launch.written)
-        return cls(
-            core,
-            [event.site for event in core.program],
+        schedule = Schedule(
             [event.issued - first for event in ran],
             [(e.issued - first, e.after[0].issued - first) for e in ran if len(e.after) == 1],
             [(e.issued - first, [each.issued - first for each in e.after]) for e in ran if len(e.after) > 1],
+        )
+        return cls(
+            core,
+            [event.site for event in core.program],
+            schedule,
             [(event.issued - first, origin) for event, origin in zip(writing, tiles, strict=True)],
             [event.issued - first for event in writing if event.instruction.writes_gm],
         )
 
-    def impose(self, core: "Core", events: list[Event]) -> None:
-        """Enter a twin's program in the trace, as the scheduler would have."""
-        program = core.program
-        ran = [program[place] for place in self.order]
-        for step, event in enumerate(ran, len(events)):
-            event.step = step
-        events += ran
-        model = self.original.program
-        if [event.site for event in program] == self.sites:
-            shift, steps = program[0].step - model[0].step, range(ran[0].step, len(events))
-            core.launch.trace.twins[core.id.slot] = Twin(self.original.id.slot, shift, steps)
-        for place, earlier in self.waits:
-            program[place].after = (program[earlier],)
-        for place, several in self.longer_waits:
-            program[place].after = tuple([program[earlier] for earlier in several])
-        for queue in core.queues:
-            queue.clear()
+    def take_over(self, core: "Core", events: list[Event]) -> list[Instruction]:
+        """Enter a twin's program in the trace as having run, and give its instructions in the order of issue."""
+        trace, schedule, first = core.launch.trace, self.schedule, len(events)
+        if backlog := core.whole_backlog:
+            core.backlog, instructions, sites = None, backlog.instructions, backlog.sites
+            trace.postpone(len(sites), lambda: schedule.impose(backlog.events(), first))
+        else:
+            program = core.program
+            instructions, sites = [event.instruction for event in program], [event.site for event in program]
+            events += schedule.impose(program, first)
+            for queue in core.queues:
+                queue.clear()
+        if sites == self.sites:
+            shift = first - self.original.program[schedule.order[0]].step
+            trace.twins[core.id.slot] = Twin(
+                self.original.id.slot, shift, range(first, len(trace)), instructions
+            )
+        return instructions
 
 
 class Twins:
@@ -74,8 +95,8 @@ class Twins:
     def __init__(self) -> None:
         self.originals: dict[Hashable, Pattern | Core] = {}
         """For each outline, the core that ran to its end with nothing to report; later, its pattern."""
-        self.followers: dict[Core, Pattern] = {}
-        """The cores that ran by another's pattern."""
+        self.followers: dict[Core, list[Instruction]] = {}
+        """The cores that ran by another's pattern, each with its stores to GM."""
         self.tiles = SharedTiles()
         self._numbers: dict[Instruction, int] = {}
         self._forms: dict[Hashable, int] = {}
@@ -89,36 +110,30 @@ class Twins:
 
     def outline(self, core: "Core") -> Hashable | None:
         """All that decides how a core runs, if it has issued everything, run nothing, and stands alone."""
-        launch, program = core.launch, core.program
+        launch = core.launch
         if (
             len(launch.cores) == 1
             or launch.is_mixed
-            or not (core.finished and 0 < len(program) == sum(map(len, core.queues)))
-            or program[-1].issued - program[0].issued >= len(program)
+            or not core.finished
             or any(core.signals.values())
             or core.overrunning
             or launch.repeats.surplus
             or launch.scheduler.before
         ):
             return None
-        numbers, first = self._numbers, program[0].issued
+        backlog = core.whole_backlog
+        instructions, ties = (backlog.instructions, ()) if backlog else _queued_program(core)
+        if not instructions:
+            return None
+        numbers = self._numbers
         for instruction in core.instructions.keys() - numbers.keys():
             numbers[instruction] = self._number(instruction)
-        sequence = tuple([numbers[event.instruction] for event in program])
-        distinct = set(sequence)
+        distinct = set(map(numbers.__getitem__, core.instructions))
         if _UNIQUE in distinct or not all(
             launch.gm[space].wholly_defined for number in distinct for space in self._gm_inputs[number]
         ):
             return None
-        ties = [
-            (
-                event.issued - first,
-                *[earlier and earlier.issued - first for earlier in (event.gate, *event.after)],
-            )
-            for event in program
-            if event.after or event.gate
-        ]
-        return sequence, tuple(ties)
+        return tuple(map(numbers.__getitem__, instructions)), ties
 
     def _number(self, instruction: Instruction) -> int:
         """The same for instructions that differ only in their addresses in GM."""
@@ -129,6 +144,25 @@ class Twins:
             self._forms[form] = len(self._forms)
             self._gm_inputs.append([region.space for region in instruction.reads if is_gm(region.space)])
         return self._forms[form]
+
+
+def _queued_program(core: "Core") -> tuple[list[Instruction], Hashable]:
+    """Its instructions and the events that each is tied to. Nothing if some have run, or were issued out of turn."""
+    program = core.program
+    if not 0 < len(program) == sum(map(len, core.queues)):
+        return [], ()
+    first = program[0].issued
+    if program[-1].issued - first >= len(program):
+        return [], ()
+    ties = [
+        (
+            event.issued - first,
+            *[earlier and earlier.issued - first for earlier in (event.gate, *event.after)],
+        )
+        for event in program
+        if event.after or event.gate
+    ]
+    return [event.instruction for event in program], tuple(ties)
 
 
 def _form(instruction: Instruction) -> Hashable:

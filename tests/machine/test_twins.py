@@ -5,6 +5,7 @@ import pytest
 
 import ascend_lab as lab
 from ascend_lab import asc
+from ascend_lab.machine.backlog import Backlog
 from ascend_lab.machine.clock.simulation import Simulation
 from ascend_lab.machine.scheduler import Scheduler
 from ascend_lab.machine.twins import Twins
@@ -18,9 +19,13 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def outcome(run, output):
-    events = [(e.issued, e.core, e.name, [earlier.issued for earlier in e.after]) for e in run.trace]
+    # The clock comes first, to meet a trace whose events are not yet written out.
+    ends = run.timing.end.tolist()
+    events = [
+        (e.step, e.issued, e.core, e.site, repr(e), [each.issued for each in e.after]) for e in run.trace
+    ]
     findings = [(finding.message, finding.count) for finding in run.findings]
-    return events, findings, output.tobytes(), run.timing.end.tolist(), run.time_us
+    return events, findings, output.tobytes(), ends, run.time_us
 
 
 @pytest.fixture
@@ -56,6 +61,29 @@ def test_a_product_with_ragged_shares(chip, template, split_k, dtype, compared):
     run, _, followers = compared(launch)
     assert run.golden.passed and not run.findings
     assert followers == (12 if split_k else 6)
+
+
+def product_on_eight_twins():
+    problem, limits = lab.tiling.Problem(512, 256, 512), lab.tiling.Limits(share=(64, 256, 512))
+    return lab.matmul(*random_operands(problem), tiling=lab.tiling.plan(problem, cores=8, limits=limits))
+
+
+def test_the_librarys_followers_get_their_events_only_when_those_are_read(monkeypatch):
+    made, events = [], Backlog.events
+    monkeypatch.setattr(Backlog, "events", lambda backlog: made.append(backlog.core.slot) or events(backlog))
+    run = product_on_eight_twins()
+    assert run.time_us and run.golden.passed and made == [7]
+    assert run.trace[-1].core.slot == 0 and made == [7, 0]
+    assert run.trace[-1] is list(run.trace)[-1] and sorted(made) == list(range(8))
+
+
+@pytest.mark.parametrize(
+    "index",
+    [slice(None), slice(None, None, -1), slice(-3, None), slice(5, None, 97), slice(9, 2), slice(200, 201)],
+)
+def test_any_slice_of_such_a_trace_is_whole(index):
+    trace = product_on_eight_twins().trace
+    assert [event.step for event in trace[index]] == list(range(len(trace)))[index]
 
 
 @asc.jit

@@ -19,9 +19,8 @@ def shares_written_gm(launch: "Launch") -> bool:
     for core in launch.cores:
         counts.update(core.instructions.keys())
         # Reading again adds no race, and a core that is no follower is checked in full anyway.
-        if pattern := launch.twins.followers.get(core):
-            stores = Counter(core.program[place].instruction for place in pattern.stores)
-            counts.update(store for store, count in stores.items() if count > 1)
+        stores = Counter(launch.twins.followers.get(core, ()))
+        counts.update(store for store, count in stores.items() if count > 1)
     for instruction, count in counts.items():
         regions = [r for r in instruction.reads + instruction.writes if r.space in launch.written]
         for region in dict.fromkeys(regions):

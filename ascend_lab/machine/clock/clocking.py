@@ -19,10 +19,18 @@ def simulate(trace: Trace) -> Timing:
     programs = _programs(trace)
     instructions = {event.instruction for program in programs.values() for event in program}
     in_gm = set(filter(touches_gm, instructions))
-    steps = {slot: [e.step for e in program if e.instruction in in_gm] for slot, program in programs.items()}
-    for slot, twin in trace.twins.items():
-        steps[slot] = [step + twin.shift for step in steps[twin.original]]
-    transfers = {core.slot: [trace[step].instruction for step in steps[core.slot]] for core in trace.cores}
+    places = {
+        slot: [place for place, event in enumerate(program) if event.instruction in in_gm]
+        for slot, program in programs.items()
+    }
+    steps: dict[int, list[int]] = {}
+    transfers: dict[int, list[Instruction]] = {}
+    for slot in range(len(trace.cores)):
+        twin = trace.twins.get(slot)
+        model, shift = (twin.original, twin.shift) if twin else (slot, 0)
+        program = programs[model]
+        steps[slot] = [program[place].step + shift for place in places[model]]
+        transfers[slot] = [twin.instructions[i] if twin else program[i].instruction for i in places[model]]
     prices = price_list(trace.chip, instructions, list(transfers.values()))
 
     cycles = _by_twins(trace, programs, prices, steps, transfers) if trace.twins else None
