@@ -44,11 +44,13 @@ def _whole(tiling: TCubeTiling, every: list[Share], chosen: Share, width: float,
     x, y = Scale(0, n, left, left + w), Scale(0, m, top, top + h)
 
     # Shares along K lie on the same part of C, so only the chosen one's layer shows.
-    for share in (share for share in every if share.k_start == chosen.k_start):
-        box = _box(x, y, share.row, share.col, share.rows, share.cols)
+    layer = [share for share in every if share.k_start == chosen.k_start]
+    boxes = [_box(x, y, share.row, share.col, share.rows, share.cols) for share in layer]
+    for share, box in zip(layer, boxes, strict=True):
         fill = "C/55" if share is chosen else "C/16"
         scene.rect(*box, fill, tip=_describe(share, tiling), hit=str(share.core))
-        _grid(scene, x, y, share, tiling, "C/30")
+    _grid(scene, x, y, layer, tiling, "C/30")
+    for share, box in zip(layer, boxes, strict=True):
         scene.rect(*box, None, "C")
         _label(scene, box, str(share.core), bold=share is chosen)
 
@@ -85,7 +87,7 @@ def _share(tiling: TCubeTiling, share: Share, width: float) -> Scene:
         scene.rect(left, top, w, h, None, "padding/60", hatch="/", tip=unused)
     scene.rect(*inside, "paper")
     scene.rect(*inside, "C/16", "C")
-    _grid(scene, x, y, share, tiling, "C")
+    _grid(scene, x, y, [share], tiling, "C")
     if min(w / across, h / down) >= _SMALLEST_WALKED_BLOCK:
         order = block_order(down, across, tiling.stepM, tiling.stepN, tiling.iterateOrder)
         _walk(scene, x, y, share, tiling, order)
@@ -131,15 +133,18 @@ def _walk(
         scene.text(*centre, str(turn), size=11, anchor="middle", bold=True)
 
 
-def _grid(scene: Scene, x: Scale, y: Scale, share: Share, tiling: TCubeTiling, role: str) -> None:
-    """The borders of a share's base blocks, unless they are too close to tell apart."""
-    left, top, w, h = _box(x, y, share.row, share.col, share.rows, share.cols)
-    if min(x(tiling.baseN) - x(0), y(tiling.baseM) - y(0)) < 4:
+def _grid(scene: Scene, x: Scale, y: Scale, layer: list[Share], tiling: TCubeTiling, role: str) -> None:
+    """The borders of base blocks, unless they are too close to tell apart. Each runs on through all the shares."""
+    base_m, base_n, first, last = int(tiling.baseM), int(tiling.baseN), layer[0], layer[-1]
+    if min(x(base_n) - x(0), y(base_m) - y(0)) < 4:
         return
-    for col in range(share.col + tiling.baseN, share.col + share.cols, tiling.baseN):
-        scene.line([(x(col), top), (x(col), top + h)], role, weight=0.7)
-    for row in range(share.row + tiling.baseM, share.row + share.rows, tiling.baseM):
-        scene.line([(left, y(row)), (left + w, y(row))], role, weight=0.7)
+    left, right, top, bottom = x(first.col), x(last.col + last.cols), y(first.row), y(last.row + last.rows)
+    for start, size in dict.fromkeys((share.col, share.cols) for share in layer):
+        for place in map(x, range(start + base_n, start + size, base_n)):
+            scene.line([(place, top), (place, bottom)], role, weight=0.7)
+    for start, size in dict.fromkeys((share.row, share.rows) for share in layer):
+        for place in map(y, range(start + base_m, start + size, base_m)):
+            scene.line([(left, place), (right, place)], role, weight=0.7)
 
 
 def _box(x: Scale, y: Scale, row: int, col: int, rows: int, cols: int) -> tuple[float, float, float, float]:

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
@@ -12,6 +13,7 @@ from .problem import Problem
 
 _CPP_NAMES = {name: name for name in FIELDS} | {pyasc: name for name, pyasc in PYASC_NAMES.items()}
 _ZEROS = dict.fromkeys(_CPP_NAMES, Int(0))
+_read_all = attrgetter(*FIELDS)
 
 
 class TCubeTiling:
@@ -50,7 +52,7 @@ class TCubeTiling:
             raise AttributeError(_no_such_field(name))
 
     def __eq__(self, other: object) -> bool:
-        return self.to_dict() == other.to_dict() if isinstance(other, TCubeTiling) else NotImplemented
+        return _read_all(self) == _read_all(other) if isinstance(other, TCubeTiling) else NotImplemented
 
     def __repr__(self) -> str:
         return f"TCubeTiling({', '.join(f'{name}={value}' for name, value in self._shown().items())})"
@@ -79,8 +81,7 @@ class TCubeTiling:
 
     def to_dict(self) -> dict[str, int]:
         """Every field by its C++ name, in the order of the bytes."""
-        values = vars(self)
-        return {name: int(values[name]) for name in FIELDS}
+        return dict(zip(FIELDS, map(int, _read_all(self)), strict=True))
 
     def to_json(self) -> str:
         """A versioned JSON text that `parse` reads back."""

@@ -3,7 +3,7 @@ import pytest
 import ascend_lab as lab
 from ascend_lab.plots.core_split import core_split
 from ascend_lab.plots.gauges import gauges
-from ascend_lab.plots.shapes import Rect
+from ascend_lab.plots.shapes import Line, Rect
 from ascend_lab.tiling import Problem, buffer_use, plan
 
 PROBLEM = Problem(256, 512, 128)
@@ -47,6 +47,19 @@ def test_each_core_is_a_target_that_names_its_share():
     assert {box.hit: box.tip for box in boxes(core_split(TILING)) if box.hit} == {
         "0": "Core 0 computes C[0:256, 0:256]",
         "1": "Core 1 computes C[0:256, 256:512]",
+    }
+
+
+def test_block_borders_start_anew_in_each_share_and_cross_the_whole_of_c():
+    scene = core_split(TILING.replace(M=400, N=400, singleCoreM=300, singleCoreN=200))
+    first = next(box for box in boxes(scene) if box.hit == "0")
+    lines = [shape.points for shape in scene.shapes if isinstance(shape, Line) and shape.stroke == "C/30"]
+    scale = 200 / first.w
+    found = {
+        tuple((round((y - first.y) * scale), round((x - first.x) * scale)) for x, y in ends) for ends in lines
+    }
+    assert found == {((0, col), (400, col)) for col in (128, 328)} | {
+        ((row, 0), (row, 400)) for row in (128, 256)
     }
 
 

@@ -25,12 +25,13 @@ const builders = {
       // A value between two stops moves the handle to the next one, but is itself left alone.
       stops = item.stops;
       const index = stops.findIndex((stop) => stop >= value);
-      range.max = stops.length - 1;
-      range.value = index < 0 ? range.max : index;
-      range.setAttribute("aria-label", item.label);
-      range.setAttribute("aria-valuetext", value);
-      number.setAttribute("aria-label", `${item.label} value`);
-      if (!typing) number.value = value;
+      const place = String(index < 0 ? stops.length - 1 : index);
+      change(range, "max", stops.length - 1);
+      if (range.value !== place) range.value = place;
+      change(range, "aria-label", item.label);
+      change(range, "aria-valuetext", value);
+      change(number, "aria-label", `${item.label} value`);
+      if (!typing && number.value !== String(value)) number.value = value;
     };
   },
 
@@ -108,11 +109,11 @@ function render({ model, el }) {
       const state = JSON.stringify(item);
       if (state === shown) return;
       row.classList.toggle("al-hinted", Boolean(item.hinted));
-      row.title = item.help ?? "";
+      change(row, "title", item.help ?? "");
       row.classList.toggle("al-flagged", Boolean(item.flagged));
       for (const input of row.querySelectorAll("input, select")) {
         input.disabled = item.disabled;
-        input.setAttribute("aria-invalid", item.flagged);
+        change(input, "aria-invalid", item.flagged);
       }
       // An answer to an older position must not pull the handle from under the pointer.
       if (channel.isPending(item.trait)) return;

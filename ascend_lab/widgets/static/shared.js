@@ -9,6 +9,11 @@ function html(tag, className, parent) {
   return node;
 }
 
+// Setting an attribute to the value that it has can still cost a layout.
+function change(node, name, value) {
+  if (node.getAttribute(name) !== String(value)) node.setAttribute(name, value);
+}
+
 // Each widget has a copy of its module, so the page's widgets find each other through a global.
 const widgets = (globalThis[Symbol.for("ascend-lab widgets")] ??= new Map());
 
