@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from ascend_lab.tiling import Problem, estimate, plan
+from ascend_lab.tiling.model import compiled
 
 from .timing import Ratio, in_turn
 
@@ -22,7 +23,8 @@ def against_numpy(
         lambda: square @ square,
         rounds,
     )
-    return Ratio(f"the estimate {work}, against numpy at 1024³", ours / _CALLS, numpy, target=1 / 50)
+    kind = "compiled" if compiled.is_in_use() else "uncompiled"
+    return Ratio(f"the {kind} estimate {work}, against numpy at 1024³", ours / _CALLS, numpy, target=1 / 50)
 
 
 def estimate_8192() -> Ratio:

@@ -78,12 +78,12 @@ class _Model:
         plan, constants, cycles = self.plan, self.constants, 0.0
         if plan.parts > 1 or not plan.k:
             chunks = plan.product.batches * ceil_div(plan.m, plan.chunk_rows) * ceil_div(plan.n, plan.tile_n)
-            read = self._transfer(plan.chunk_rows, self.cols * SUM_BYTES, plan.n * SUM_BYTES, 1)
+            port, shared = self._transfer(plan.chunk_rows, self.cols * SUM_BYTES, plan.n * SUM_BYTES, 1)
             loads = ceil_div(plan.parts, CHUNK // (plan.chunk_rows * plan.pitch))
-            each = plan.parts * max(read.port, constants.issue_cycles) + loads * 6 * constants.issue_cycles
+            each = plan.parts * max(port, constants.issue_cycles) + loads * 6 * constants.issue_cycles
             cycles += max(
                 ceil_div(chunks, 2 * plan.blocks) * (each + self._chunk_cycles()),
-                chunks * plan.parts * read.shared,
+                chunks * plan.parts * shared,
             )
             cycles += timing.CROSS_CORE_FLAG_CYCLES + 2 * constants.gm_latency
         if plan.product.epilogue.writes_bias_gradient:
@@ -108,8 +108,8 @@ class _Model:
         size = d.dtype.sizeof() if plan.fixpipe_finishes else SUM_BYTES
         cycles = fixpipe_cycles(self.arch, self.rows * self.cols, self.rows * self.cols * size)
         ld = plan.tile_n if plan.hands_over else plan.n if plan.parts > 1 else d.ld
-        cost = self._transfer(self.rows, self.cols * size, ld * size, 0)
-        return (cycles if plan.hands_over and plan.ub_slots else max(cycles, cost.port)), cost.shared
+        port, shared = self._transfer(self.rows, self.cols * size, ld * size, 0)
+        return (cycles if plan.hands_over and plan.ub_slots else max(cycles, port)), shared
 
     def _chunk_cycles(self) -> float:
         plan, epilogue = self.plan, self.plan.product.epilogue

@@ -46,7 +46,7 @@ class Chip:
     arch: Architecture
     cube_cores: int
     vector_cores: int
-    clock_mhz: int
+    clock_mhz: float
     l2_bytes: int = field(repr=False)
     l2_tb_per_s: float = field(repr=False)
     gm_bytes: int = field(repr=False)

@@ -1,7 +1,7 @@
 """The chip's number types, and their bytes. 4-bit values go two to a byte, the first in the low half."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import ml_dtypes
@@ -28,7 +28,7 @@ class DType:
     def __reduce__(self) -> tuple[Any, ...]:
         return dtype, (self.name,)
 
-    @property
+    @cached_property
     def c0(self) -> int:
         """The elements in one 32 B line of a fractal."""
         return BLOCK_BYTES * 8 // self.bits

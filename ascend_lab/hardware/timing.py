@@ -7,7 +7,6 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from math import gcd
-from typing import NamedTuple
 
 from ..bundled import DATASETS
 from .chips import Chip
@@ -64,11 +63,8 @@ def constants(architecture: str) -> Constants:
     return Constants(**json.loads((DATASETS / "timing" / f"{architecture}.json").read_text())["constants"])
 
 
-class Transfer(NamedTuple):
-    """The cycles that a transfer holds its own pipe, and the bandwidth that all cores share."""
-
-    port: float
-    shared: float
+Transfer = tuple[float, float]
+"""The cycles that a transfer holds its own pipe, and the bandwidth that all cores share."""
 
 
 class GmModel:
@@ -98,9 +94,7 @@ class GmModel:
         port = (1 + splits) * (found.port_row_cycles + (0 if written else miss) * found.miss_row_cycles)
         port += row_bytes / found.port_bytes_per_cycle
         size = row_bytes + found.row_overhead_bytes + splits * found.split_bytes
-        return Transfer(
-            rows * port, rows * size * (self._hit_cycles + miss * (self._miss_cycles - self._hit_cycles))
-        )
+        return rows * port, rows * size * (self._hit_cycles + miss * (self._miss_cycles - self._hit_cycles))
 
 
 @cache

@@ -49,9 +49,7 @@ def _row_cost(model: GmModel, row_bytes: int, alignment: int, written: bool) -> 
     """Port and shared cycles for one row of many that hits L2, then for one that misses."""
     rows = FRACTAL_LINES**2
     return tuple(
-        cost / rows
-        for miss in (0, 1)
-        for cost in model.transfer(rows, row_bytes, alignment, miss, written)[:2]
+        cost / rows for miss in (0, 1) for cost in model.transfer(rows, row_bytes, alignment, miss, written)
     )
 
 

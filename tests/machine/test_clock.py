@@ -133,6 +133,6 @@ def test_a_second_reading_hits_only_if_everything_fits_l2(l2_bytes, missed):
 
 
 def test_a_row_that_straddles_a_cache_line_costs_more():
-    aligned, shifted = (MODEL.transfer(8, 512, 4096, 0, offset=offset) for offset in (512, 32))
-    assert shifted.port > aligned.port
-    assert shifted.shared > 1.5 * aligned.shared
+    (port, shared), shifted = (MODEL.transfer(8, 512, 4096, 0, offset=offset) for offset in (512, 32))
+    assert shifted[0] > port
+    assert shifted[1] > 1.5 * shared

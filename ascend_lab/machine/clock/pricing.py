@@ -73,8 +73,8 @@ def price_list(
             )
         port = shared = 0.0
         for rows, row_bytes, stride, low, key in _rows(in_gm[instruction]):
-            cost = transfer(rows, row_bytes, stride, misses[key], key[1], low % line)
-            port, shared = port + cost.port, shared + cost.shared
+            its_port, its_shared = transfer(rows, row_bytes, stride, misses[key], key[1], low % line)
+            port, shared = port + its_port, shared + its_shared
         return Price(
             exact(max(port, instruction.cycles)), exact(model.constants.gm_latency), exact(shared), True
         )

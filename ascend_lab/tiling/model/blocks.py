@@ -1,21 +1,24 @@
 """One block of C as the pipes meet it: its loop over K, cut where an operand takes its next step, and its store."""
 
+from typing import Final
+
 from ...hardware import Architecture, costs
 from ...hardware.timing import GmModel
 from ...hardware.units import FRACTAL_LINES, ceil_div
 from .loops import Demand, LoopingPipeline, State
-from .operand import Operand, Stored
+from .operand import Operand
 from .pipeline import Fetch, Supply, Turn
+from .stored import Stored
 
 # A turn's wait for L0, its hand-over to the cube, the Mmad, and the release of L0.
-_TURN_INSTRUCTIONS = 5.0
+_TURN_INSTRUCTIONS: Final = 5.0
 # The bias's two copies, and the flags of its buffer in L1 and of the bias table.
-_BIAS_INSTRUCTIONS = 6
-_BIAS_BYTES = 4
+_BIAS_INSTRUCTIONS: Final = 6.0
+_BIAS_BYTES: Final = 4
 _NO_FETCH = 0.0, 0.0, 0.0
-_FORGETTING_TURNS = 24
+_FORGETTING_TURNS: Final = 24
 """A loop this long ends alike however it began."""
-_EDGE_RATIO = 3
+_EDGE_RATIO: Final = 3
 """Smaller blocks at a share's edge are scaled from the whole ones, if those are so many times as many."""
 
 Visit = tuple[int, bool, int]
@@ -36,11 +39,9 @@ class Block:
         count: int,
         step: LongStep,
         ragged: LongStep | None,
-        bias: Fetch | None,
+        bias: Supply | None,
         store: Fetch,
-        demand: Demand,
     ) -> None:
-        self.demand = demand
         self._count, self._step, self._ragged, self._bias, self._store = count, step, ragged, bias, store
         self._later_turns, self._forgets = later_turns, later_turns >= _FORGETTING_TURNS
         self._loop: tuple[State, State] | None = None
@@ -53,9 +54,9 @@ class Block:
             pipeline.repeat(count, self._once, pipeline)
             return
         self._once(pipeline)
-        before = pipeline.state()
+        before = State(pipeline)
         self._once(pipeline)
-        self.sample = before, pipeline.state(), count // _EDGE_RATIO
+        self.sample = before, State(pipeline), count // _EDGE_RATIO
         pipeline.carry_on(before, count - 2.0)
 
     def _once(self, pipeline: LoopingPipeline) -> None:
@@ -65,9 +66,9 @@ class Block:
         if self._loop:
             pipeline.go_as(*self._loop, self._later_turns, step[0][1])
         elif self._forgets:
-            before = pipeline.state()
+            before = State(pipeline)
             self._other_steps(pipeline)
-            self._loop = before, pipeline.state()
+            self._loop = before, State(pipeline)
         else:
             self._other_steps(pipeline)
         pipeline.store(self._store, step[0][1])
@@ -82,7 +83,7 @@ class Block:
             _long_step(pipeline, self._ragged)
 
 
-def _long_step(pipeline: LoopingPipeline, step: LongStep, bias: Fetch | None = None) -> None:
+def _long_step(pipeline: LoopingPipeline, step: LongStep, bias: Supply | None = None) -> None:
     (turns, turn, a, b), count, following, last = step
     pipeline.stretch(turns, turn, a, b, bias)
     if count == 1:
@@ -97,47 +98,44 @@ class Pricer:
     """Makes the blocks of one share. K is cut at the longer of the two steps, and each part at the shorter."""
 
     def __init__(
-        self, arch: Architecture, model: GmModel, a: Operand, b: Operand, c: Stored, c_miss: float, bias: bool
+        self, arch: Architecture, model: GmModel, a: Operand, b: Operand, c: Stored, bias: bool
     ) -> None:
         self._arch, self._model, self._a, self._b = arch, model, a, b
-        self._c, self._c_miss, self._has_bias = c, c_miss, bias
+        self._c, self._has_bias = c, bias
         deep, base_k, name = a.deep, a.footprint.base_k, a.side.kind.name
         last = costs.mmad_cycles(arch, 1, 1, a.k - (deep - 1) * base_k, name)
         full = costs.mmad_cycles(arch, 1, 1, base_k, name) if deep > 1 else last
         self._fractal_cycles = mean = ((deep - 1) * full + last) / deep
         self._last_is_shorter, self._others_are_longer = 1 - last / mean, full / mean - 1
         step_a, step_b = a.footprint.step_k, b.footprint.step_k
+        self._sized: dict[tuple[int, int], tuple[Turn, Fetch]] = {}
         self._long, self._short = (step_a, step_b) if step_a > step_b else (step_b, step_a)
 
     def block(self, down: Visit, across: Visit) -> Block:
         rows, cols, deep, long, short = down[0], across[0], self._a.deep, self._long, self._short
-        turn, (count, left) = self._turn(rows, cols), divmod(deep, long)
-        store, cuts, cuts_left = self._store(rows, cols), 0, 0
+        turn, store = self._turn_and_store(rows, cols)
+        count, left, cuts, cuts_left = deep // long, deep % long, 0, 0
         if long != deep and long % short:
             # The short steps straddle the long ones, so each long one is cut evenly.
             cuts_left = ceil_div(left, short)
             cuts = round((ceil_div(deep, short) - cuts_left) / count) or 1
         whole = self._long_step(turn, down, across, long, cuts)
         ragged = self._long_step(turn, down, across, left, cuts_left) if left else None
-        return Block(
-            deep - long,
-            count,
-            whole,
-            ragged,
-            self._bias(cols),
-            store,
-            self._demand(down, across, turn, store),
-        )
+        return Block(deep - long, count, whole, ragged, self._bias(cols), store)
 
     def demand(self, down: Visit, across: Visit) -> Demand:
-        return self._demand(down, across, self._turn(down[0], across[0]), self._store(down[0], across[0]))
-
-    def _demand(self, down: Visit, across: Visit, turn: Turn, store: Fetch) -> Demand:
         a, b = self._a, self._b
+        turn, store = self._turn_and_store(down[0], across[0])
         port_a, shared_a, _ = a.fetch(down[2]) if down[2] else _NO_FETCH
         port_b, shared_b, _ = b.fetch(across[2]) if across[2] else _NO_FETCH
         instructions = turn.load_instructions + turn.other_instructions
         return instructions, port_a + port_b, turn.load, turn.mmad, store[0], shared_a + shared_b, store[1]
+
+    def _turn_and_store(self, rows: int, cols: int) -> tuple[Turn, Fetch]:
+        found = self._sized.get((rows, cols))
+        if found is None:
+            found = self._sized[rows, cols] = self._turn(rows, cols), self._store(rows, cols)
+        return found
 
     def _long_step(self, turn: Turn, down: Visit, across: Visit, turns: int, even_cuts: int) -> LongStep:
         a, b = self._a, self._b
@@ -145,7 +143,7 @@ class Pricer:
             each, count, rest = turns / even_cuts, even_cuts, 0
         else:
             short = self._short if self._short < turns else turns
-            each, (count, rest) = float(short), divmod(turns, short)
+            each, count, rest = float(short), turns // short, turns % short
         a_is_long = a.footprint.step_k == self._long
         of_a = _supply(a, down, turns if a_is_long else each)
         of_b = _supply(b, across, each if a_is_long else turns)
@@ -177,13 +175,14 @@ class Pricer:
             load_a, load_b, float(count_a), count_b, mmad, latency, others, single_a, single_b, ragged
         )
 
-    def _bias(self, cols: int) -> Fetch | None:
+    def _bias(self, cols: int) -> Supply | None:
         if not self._has_bias:
             return None
-        return *self._model.transfer(1, cols * _BIAS_BYTES, cols * _BIAS_BYTES, 0), _BIAS_INSTRUCTIONS
+        port, shared = self._model.transfer(1, cols * _BIAS_BYTES, cols * _BIAS_BYTES, 0)
+        return Supply((port, shared, _BIAS_INSTRUCTIONS), False, False, False)
 
     def _store(self, rows: int, cols: int) -> Fetch:
-        port, shared = self._c.transfer(self._model, rows, cols, self._c_miss, True)
+        port, shared = self._c.transfer(rows, cols)
         converting = costs.fixpipe_cycles(self._arch, rows * cols, self._c.kind.nbytes(rows * cols))
         return port if port > converting else converting, shared, 1.0
 
@@ -196,9 +195,9 @@ def _supply(operand: Operand, visit: Visit, turns: float) -> Supply | None:
     fetch, every_turn = operand.fetch(fetched), operand.panel_turns == 1
     if not every_turn:
         fetch = fetch[0] * turns, fetch[1] * turns, fetch[2]
-    return opens, operand.footprint.l1_buffers == 1, fetch, every_turn
+    return Supply(fetch, opens, operand.footprint.l1_buffers == 1, every_turn)
 
 
 def _going_on(supply: Supply | None) -> Supply | None:
     """The same step, in a later stretch."""
-    return (False, False, supply[2], True) if supply and supply[3] else None
+    return Supply(supply.fetch, False, False, True) if supply and supply.every_turn else None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...hardware import Chip, DType
 from ...hardware.timing import GmModel
 from ...hardware.units import ceil_div
-from .operand import Stored, column_step
+from .stored import Stored, column_step
 
 
 class Copy(NamedTuple):
@@ -36,22 +36,19 @@ def copy_time(copy: Copy, chip: Chip, model: GmModel) -> CopyTime:
     constants, mhz = model.constants, chip.clock_mhz
     rows, width = ceil_div(copy.rows, copy.cores), ceil_div(copy.cols, copy.column_slices)
     tile_rows, tile_cols = min(copy.tile_rows, rows), min(copy.tile_cols, width)
-    matrix = Stored(copy.kind, copy.rows, copy.cols, 0, column_step(copy.cols, width, tile_cols))
+    step = column_step(copy.cols, width, tile_cols)
     ai_cores = ceil_div(ceil_div(copy.rows, rows), 2 if copy.to_vector_cores else 1)
     stagger = (ai_cores - 1) * constants.dispatch_us * mhz
 
     def reading(miss: float) -> dict[str, float]:
         """The cycles that one reading of one slice takes on each resource."""
+        matrix = Stored(model, copy.kind, (copy.rows, copy.cols), step, miss)
         port = shared = tiles = 0.0
         for down, height in ((rows // tile_rows, tile_rows), (1, rows % tile_rows)):
             for across, length in ((width // tile_cols, tile_cols), (1, width % tile_cols)):
                 if height and length:
-                    cost, count = matrix.transfer(model, height, length, miss), down * across
-                    port, shared, tiles = (
-                        port + count * cost.port,
-                        shared + count * cost.shared,
-                        tiles + count,
-                    )
+                    (its_port, its_shared), count = matrix.transfer(height, length), down * across
+                    port, shared, tiles = port + count * its_port, shared + count * its_shared, tiles + count
         return {
             "S": tiles * constants.issue_cycles,
             "MTE2": port,

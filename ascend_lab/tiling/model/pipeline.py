@@ -4,19 +4,29 @@ It follows the clock's rules, but a stretch of equal turns has a closed form. Co
 `min`, which would take most of the time.
 """
 
+from typing import Final
+
 from ...hardware.timing import FLAG_CYCLES, QUEUE_DEPTH, Constants
 
-_HAND_OVER = 2.0
+_HAND_OVER: Final = 2.0
 """The instructions of a set and its wait."""
 # Python adds two floats much faster than a float and an integer.
-_FLAG, _QUEUE = float(FLAG_CYCLES), float(QUEUE_DEPTH)
+_FLAG: Final = float(FLAG_CYCLES)
+_QUEUE: Final = float(QUEUE_DEPTH)
 
 Fetch = tuple[float, float, float]
 """A transfer between GM and the core: its cycles on the pipe and on the shared bandwidth, and its instructions."""
 
-Supply = tuple[bool, bool, Fetch, bool]
-"""What one operand does at the start of a stretch: whether it gives up its L1 buffer and takes the next, whether
-it has only one, what it fetches, and whether that fetch comes again on each turn of the stretch."""
+
+class Supply:
+    """What is fetched at the start of a stretch, for one operand or the bias."""
+
+    def __init__(self, fetch: Fetch, opens: bool, single: bool, every_turn: bool) -> None:
+        self.fetch = fetch
+        self.opens, self.single = opens, single
+        """Whether it gives up its L1 buffer and takes the next, and whether it has only one."""
+        self.every_turn = every_turn
+        """Whether the fetch comes again on each turn of the stretch."""
 
 
 class Turn:
@@ -54,7 +64,7 @@ class Pipeline:
         "_issue", "_single_c", "_unit_flag", "_gm_latency", "_load_latency", "_put_off",
         "scalar", "mte2_free", "mte1_free", "m_free", "m_before", "fix_free",
         "a_free", "b_free", "c_free", "_c_lead", "bias_free", "table_free",
-        "s_busy", "mte2_busy", "_port_busy", "mte1_busy", "m_busy", "fix_busy", "shared_loads", "shared_stores",
+        "s_busy", "mte2_busy", "port_busy", "mte1_busy", "m_busy", "fix_busy", "shared_loads", "shared_stores",
         "stretches", "last_use", "shared_until_last_use", "first_loads", "last_store",
         "_turns_since_fetch", "_after_fetch", "_lag", "_lead",
     )  # fmt: skip
@@ -71,13 +81,13 @@ class Pipeline:
         self._c_lead = 0.0
         """How much sooner than `c_free` the other buffer in L0C is free."""
         self.s_busy = self.mte2_busy = self.mte1_busy = self.m_busy = self.fix_busy = 0.0
-        self._port_busy = 0.0
+        self.port_busy = 0.0
         """The part of `mte2_busy` that is no latency."""
         self.shared_loads = self.shared_stores = self.stretches = 0.0
         self.last_use = self.shared_until_last_use = 0.0
         """When the cube starts on the last data from GM, and the shared bandwidth spent by then."""
         self.first_loads = (0.0, 0.0)
-        self.last_store: Fetch = (0, 0, 0)
+        self.last_store: Fetch = (0.0, 0.0, 0.0)
         self._turns_since_fetch = 0.0
         self._after_fetch = 0.0
         """The least time from the end of the last fetch to the end of the Mmads that use it."""
@@ -89,7 +99,7 @@ class Pipeline:
         return max(self.fix_free + self._gm_latency, self.scalar + self._put_off, self.mte2_free)
 
     def stretch(
-        self, turns: float, turn: Turn, a: Supply | None, b: Supply | None, bias: Fetch | None = None
+        self, turns: float, turn: Turn, a: Supply | None, b: Supply | None, bias: Supply | None = None
     ) -> None:
         """Some turns in a row, of which only the first may change an L1 buffer."""
         issue, gm_latency, load_latency = self._issue, self._gm_latency, self._load_latency
@@ -100,21 +110,21 @@ class Pipeline:
 
         if a or b or bias:
             released = (mte1 + load_latency if mte1 + load_latency > scalar else scalar) + _FLAG
-            for supply in (a, b, (False, False, bias, False)) if bias else (a, b):
-                if not supply:
+            for supply in (a, b, bias):
+                if supply is None:
                     continue
-                opens, single, (port, shared, instructions), every_turn = supply
+                port, shared, instructions = supply.fetch
                 start = 0.0
-                if opens:
+                if supply.opens:
                     scalar += _HAND_OVER * issue
                     if supply is a:
-                        start, self.a_free = released if single else self.a_free, released
+                        start, self.a_free = released if supply.single else self.a_free, released
                     else:
                         # B's release stands behind the wait for A's data in MTE1's queue.
                         if arrival + _FLAG > released:
                             released = arrival + _FLAG
-                        start, self.b_free = released if single else self.b_free, released
-                elif supply[2] is bias:
+                        start, self.b_free = released if supply.single else self.b_free, released
+                elif supply is bias:
                     start = self.bias_free
                 if scalar + issue > start:
                     start = scalar + issue
@@ -127,11 +137,11 @@ class Pipeline:
                 arrival = (mte2 + gm_latency if mte2 + gm_latency > scalar else scalar) + _FLAG
                 if not self.stretches:
                     self.first_loads = self.first_loads[0] + port, self.first_loads[1] + shared
-                if every_turn:
+                if supply.every_turn:
                     port_each, last_port, queued = port_each + port, port, queued + 1.0
                     issue_each += issuing
                     port, shared = port * turns, shared * turns
-                self._port_busy += port
+                self.port_busy += port
                 self.shared_loads += shared
 
         load, load_b, mmad, mmad_latency = turn.load, turn.load_b, turn.mmad, turn.mmad_latency

@@ -13,8 +13,10 @@ from ..footprint import lay_out
 from ..prediction import Estimate
 from ..problem import Problem
 from .advice import Symptoms, advise
+from .blocks import Pricer
 from .loops import LoopingPipeline
-from .operand import Operand, Side, Stored, column_step
+from .operand import Operand, Side
+from .stored import Stored, column_step
 from .traffic import Share, Traffic
 from .walk import Walk
 
@@ -36,35 +38,29 @@ class Product:
 
     def __init__(self, t: TCubeTiling, problem: Problem, chip: Chip, model: GmModel, kernel: Kernel) -> None:
         self._tiling, self._problem, self._chip, self._model, self._kernel = t, problem, chip, model, kernel
-        whole_steps, passes, static_tiling, unit_flag = kernel
-        arch, constants, order = chip.arch, model.constants, int(t.iterateOrder)
+        arch, constants, passes = chip.arch, model.constants, kernel.m_passes
         k = min(int(t.singleCoreK), problem.k)
         side_a, side_b = _sides(t, problem, ceil_div(problem.m, passes))
         l1_room = arch.memory["L1"] - problem.bias * side_b.base * ACCUMULATOR_BYTES
-        a, b = lay_out(side_a, side_b, k, int(t.baseK), whole_steps, arch, l1_room)
-        self._traffic = traffic = Traffic(a, b, k, problem.k, order)
+        a, b = lay_out(side_a, side_b, k, int(t.baseK), kernel.whole_steps, arch, l1_room)
+        self._traffic = traffic = Traffic(a, b, k, problem.k, int(t.iterateOrder))
         gm_a, gm_b, self._c_misses = traffic.from_gm(problem, model.l2_bytes, passes)
         self._from_gm = gm_a + gm_b
         self._a = Operand(a, k, problem.k, arch, model, min(gm_a / traffic.total.fetched_a, 1))
         self._b = Operand(b, k, problem.k, arch, model, min(gm_b / traffic.total.fetched_b, 1))
         self._c = Stored(
+            model,
             problem.output_type,
-            problem.m,
-            problem.n,
-            FRACTAL_LINES * (problem.c_format == "NZ"),
+            (problem.m, problem.n),
             column_step(problem.n, side_b.size, b.base),
+            float(self._c_misses),
+            fractal_width=FRACTAL_LINES * (problem.c_format == "NZ"),
+            written=True,
         )
-        issue = constants.static_issue_cycles if static_tiling else constants.library_issue_cycles
-
-        def walked(bias: bool) -> LoopingPipeline:
-            core = LoopingPipeline(constants, issue, t.dbL0C == 1, unit_flag)
-            Walk(core, arch, model, self._a, self._b, self._c, self._c_misses, bias).share(order, passes)
-            return core
-
-        self._core = core = walked(problem.bias)
+        self._core = core = self._walked(problem.bias)
         self._end = core.end
         # With split-K, only the cores of the first slice add the bias.
-        self._later_slices = walked(False).end / self._end if problem.bias and k < problem.k else 1.0
+        self._later_slices = self._walked(False).end / self._end if problem.bias and k < problem.k else 1.0
         self._slices = ceil_div(problem.k, k)
         self._busy = (core.s_busy, core.mte2_busy, core.mte1_busy, core.m_busy, core.fix_busy)
         self._dispatch = constants.dispatch_us * chip.clock_mhz
@@ -106,6 +102,15 @@ class Product:
             helpful_fields=fields,
         )
 
+    def _walked(self, bias: bool) -> LoopingPipeline:
+        """The pipes of a core that has been through the largest share."""
+        t, kernel, a, b, constants = self._tiling, self._kernel, self._a, self._b, self._model.constants
+        issue = constants.static_issue_cycles if kernel.static_tiling else constants.library_issue_cycles
+        core = LoopingPipeline(constants, issue, t.dbL0C == 1, kernel.unit_flag)
+        pricer = Pricer(self._chip.arch, self._model, a, b, self._c, bias)
+        Walk(core, pricer, a, b, int(t.iterateOrder)).share(kernel.m_passes)
+        return core
+
     def _lengths(self) -> list[float]:
         """How long each kind of share takes, with bandwidth to spare."""
         end, constants, (largest, *others) = self._end, self._model.constants, self._traffic.kinds
@@ -137,7 +142,7 @@ class Product:
         storing, base = 0.0, self._b.footprint.base
         for blocks, cols in ((share.cols // base, base), (1, share.cols % base)):
             if blocks and cols:
-                storing += blocks * self._c.transfer(self._model, share.rows, cols, 0, True)[0]
+                storing += blocks * self._c.transfer(share.rows, cols)[0]
         return share.turns, fetching * share.k, share.loaded, share.multiplied, storing
 
     def _last_core_ends(self, lengths: list[float]) -> float:
@@ -195,9 +200,9 @@ class Product:
 
 def _sides(t: TCubeTiling, problem: Problem, m: int) -> tuple[Side, Side]:
     kind, n = problem.input_type, problem.n
-    of_a = map(int, (min(t.singleCoreM, m), t.baseM, t.stepM, t.stepKa, t.depthA1, t.dbL0A))
-    of_b = map(int, (min(t.singleCoreN, n), t.baseN, t.stepN, t.stepKb, t.depthB1, t.dbL0B))
+    of_a = map(int, (t.singleCoreM, t.baseM, t.stepM, t.stepKa, t.depthA1, t.dbL0A))
+    of_b = map(int, (t.singleCoreN, t.baseN, t.stepN, t.stepKb, t.depthB1, t.dbL0B))
     return (
-        Side(kind, not problem.transpose_a, m, problem.a_format == "NZ", "L0A", *of_a),
-        Side(kind, problem.transpose_b, n, problem.b_format == "NZ", "L0B", *of_b),
+        Side(kind, "L0A", not problem.transpose_a, problem.a_format == "NZ", m, *of_a),
+        Side(kind, "L0B", problem.transpose_b, problem.b_format == "NZ", n, *of_b),
     )

@@ -9,7 +9,8 @@ from .operand import Side
 class Work:
     """What some shares give each pipe to do, in elements or turns."""
 
-    turns = fetched_a = fetched_b = loaded = multiplied = stored = 0
+    def __init__(self) -> None:
+        self.turns = self.fetched_a = self.fetched_b = self.loaded = self.multiplied = self.stored = 0
 
     def per_pipe(self) -> tuple[float, ...]:
         """A measure of the work of S, MTE2, MTE1, M and FIX."""

@@ -3,36 +3,25 @@
 The order takes a group of blocks along one axis, the grouped one, and sweeps the other axis past it.
 """
 
-from ...hardware import Architecture
-from ...hardware.timing import GmModel
 from .blocks import Block, Pricer, Visit
 from .loops import LoopingPipeline
-from .operand import Operand, Stored
+from .operand import Operand
 
 Step = list[tuple[int, Visit]]
 
 
 class Walk:
     def __init__(
-        self,
-        pipeline: LoopingPipeline,
-        arch: Architecture,
-        model: GmModel,
-        a: Operand,
-        b: Operand,
-        c: Stored,
-        c_miss: float,
-        bias: bool,
+        self, pipeline: LoopingPipeline, pricer: Pricer, a: Operand, b: Operand, iterate_order: int
     ) -> None:
-        self._pipeline, self._a, self._b = pipeline, a, b
-        self._pricer = Pricer(arch, model, a, b, c, c_miss, bias)
+        self._pipeline, self._pricer, self._a_is_grouped = pipeline, pricer, bool(iterate_order)
+        self._grouped, self._swept = (a, b) if iterate_order else (b, a)
+        self._sweep: list[tuple[int, Step]] = []
         self._blocks: dict[tuple[Visit, Visit], Block] = {}
-        self._wholes: dict[tuple[bool, ...], Block] = {}
+        self._wholes: dict[tuple[bool, bool, bool, bool], tuple[Visit, Visit]] = {}
 
-    def share(self, iterate_order: int, passes: int) -> None:
-        self._a_is_grouped = bool(iterate_order)
-        grouped, swept = (self._a, self._b) if iterate_order else (self._b, self._a)
-        self._grouped, self._swept = grouped, swept
+    def share(self, passes: int) -> None:
+        grouped, swept = self._grouped, self._swept
         if grouped.stays or swept.stays:
             self._sweep = _steps(swept, swept.footprint.step if swept.stays else 1)
             self._pipeline.repeat(passes, self._groups, _steps(grouped, grouped.footprint.step))
@@ -80,15 +69,15 @@ class Walk:
         down, across = key
         # Blocks differ only in size if they open and fetch alike.
         habits = down[1], not down[2], across[1], not across[2]
-        whole = self._wholes.get(habits)
-        block = self._blocks.get(key)
-        if whole and whole is not block and whole.sample and count <= whole.sample[2]:
-            before, after, _ = whole.sample
-            self._pipeline.go_like(before, after, whole.demand, self._pricer.demand(down, across), count)
+        whole = self._wholes.setdefault(habits, key)
+        sample = self._blocks[whole].sample if whole != key else None
+        if sample and count <= sample[2]:
+            demand = self._pricer.demand
+            self._pipeline.go_like(sample[0], sample[1], demand(*whole), demand(down, across), count)
             return
+        block = self._blocks.get(key)
         if block is None:
             block = self._blocks[key] = self._pricer.block(down, across)
-            self._wholes.setdefault(habits, block)
         block.run(self._pipeline, count)
 
 

@@ -1,0 +1,52 @@
+"""What it costs to move the tiles of one matrix in GM."""
+
+from math import gcd
+
+from ...hardware import DType
+from ...hardware.timing import GmModel, Transfer
+
+
+class Stored:
+    """A matrix of that `shape`, row-major unless it has a `fractal_width`.
+
+    The share `miss` of it is not in L2. Its tiles start `offset` columns past multiples of `step`.
+    """
+
+    def __init__(
+        self,
+        model: GmModel,
+        kind: DType,
+        shape: tuple[int, int],
+        step: int,
+        miss: float,
+        *,
+        fractal_width: int = 0,
+        offset: int = 0,
+        written: bool = False,
+    ) -> None:
+        self._model, self._miss, self._written = model, miss, written
+        self.kind, self._width = kind, fractal_width
+        self._bits = bits = kind.bits
+        self._stride = ((shape[0] * fractal_width if fractal_width else shape[1]) * bits + 7) >> 3
+        self._step, self._offset = (step * bits + 7) >> 3, 0 if fractal_width else offset * bits >> 3
+        self._runs: dict[int, Transfer] = {}
+
+    def transfer(self, rows: int, cols: int) -> Transfer:
+        """For one tile."""
+        width = self._width
+        count, length = (-(-cols // width), rows * width) if width else (rows, cols)
+        length = (length * self._bits + 7) >> 3
+        if length == self._stride:
+            return self._model.transfer(1, count * length, count * length, self._miss, self._written)
+        if length not in self._runs:
+            alignment = gcd(self._stride, length if width else self._step)
+            self._runs[length] = self._model.transfer(
+                1, length, alignment, self._miss, self._written, self._offset
+            )
+        port, shared = self._runs[length]
+        return count * port, count * shared
+
+
+def column_step(whole: int, share: int, tile: int) -> int:
+    """What the start of every tile along an axis is a multiple of; 0 if there is only one."""
+    return gcd(share if share < whole else 0, tile if tile < share else 0)
