@@ -5,10 +5,12 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
+import ascend_lab as lab
 from ascend_lab import AscendLabError
 from ascend_lab.hardware.pipes import Pipe
 from ascend_lab.machine.clock.causes import sentence
 from ascend_lab.machine.clock.lanes import Doing, is_work
+from ascend_lab.ops import random_operands
 from tests.machine.timed_runs import RUNS, doubled, relayed
 
 
@@ -72,9 +74,15 @@ def test_a_wait_for_another_core_names_it():
     assert "MTE2 of cube core 0" in stories(relayed(), 1, Pipe.S, Doing.FLAG).pop()
 
 
-@pytest.mark.parametrize("name", ["cube", "drained", "72 cores", "stopped"])
-def test_the_perfetto_file_nests_and_its_flows_bind(name, tmp_path):
-    run = RUNS[name]()
+def with_flags_that_coincide():
+    return lab.matmul(*random_operands(lab.tiling.Problem(512, 512, 512, bias=True)))
+
+
+@pytest.mark.parametrize(
+    "make", [*map(RUNS.get, ["cube", "drained", "72 cores", "stopped"]), with_flags_that_coincide]
+)
+def test_the_perfetto_file_nests_and_its_flows_bind(make, tmp_path):
+    run = make()
     run.timing.save_perfetto(tmp_path / "run.json")
     saved = json.loads((tmp_path / "run.json").read_text())
     assert saved["otherData"]["version"] == 1
@@ -84,15 +92,16 @@ def test_the_perfetto_file_nests_and_its_flows_bind(name, tmp_path):
     for record in (r for r in records if r["ph"] != "M"):
         track, now = (record["pid"], record["tid"]), round(record["ts"] * 1000)
         assert track in named
-        stack = open_until[track] = [end for end in open_until[track] if end > now]
+        stack = open_until[track] = [(end, step) for end, step in open_until[track] if end > now]
         if record["ph"] == "X":
             end = now + round(record["dur"] * 1000)
-            assert now <= end <= min(stack, default=end)
-            stack.append(end)
+            assert now < end <= min(stack, default=(end,))[0]
+            stack.append((end, record["args"]["step"]))
         else:
-            assert stack and record["ph"] not in flows[record["id"]]
-            flows[record["id"]][record["ph"]] = now
-    assert all(flow["s"] <= flow["f"] for flow in flows.values())
+            # Perfetto binds each end of a flow to the innermost open slice.
+            flows[record["id"]][record["ph"]] = stack[-1][1]
+    assert all(list(flow) == ["s", "f"] for flow in flows.values())
+    assert sorted([*flow.values()] for flow in flows.values()) == sorted(run.timing.lanes.links.tolist())
     assert len(flows) >= sum(len(event.instruction.takes) for event in run.trace) > 0
     described = [r["args"]["step"] for r in records if r.get("cat") in ("work", "sync") and r["ph"] == "X"]
     assert sorted(described) == list(range(len(run.trace)))

@@ -1,6 +1,7 @@
 """A timed run in Chrome's trace format, which Perfetto opens: a process per core and a thread per pipe."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
@@ -71,19 +72,40 @@ def _timed(lanes: Lanes) -> Iterator[Record]:
             track = _track(lane.core, lane.pipe)
             for span in map(lane.__getitem__, range(len(lane))):
                 name, event = label(lanes, span), trace[span.step]
+                begin, end = round(span.begin * 1000), round(span.end * 1000)
                 if span.doing is not Doing.WORK:
                     category, args = "stall", {"step": span.step, "cause": sentence(lanes, lane, span)}
                 elif lane.pipe is Pipe.S:
                     name, category, args = f"issue {name}", "issue", {"step": span.step, "line": event.line}
                 else:
-                    category, args = "work", _about(event)
-                yield _slice(name, category, round(span.begin * 1000), round(span.end * 1000), args) | track
-    moments = [round(time * 1000) for time in lanes.passed]
-    for event in trace:
-        if not is_work(event) or event.pipe is Pipe.S:
-            at, category = moments[event.step], "work" if is_work(event) else "sync"
-            yield _slice(event.name, category, at, at + 1, _about(event)) | _track(event.core, event.pipe)
+                    category, args, end = "work", _about(event), max(end, begin + 1)
+                if end > begin:
+                    yield _slice(name, category, begin, end, args) | track
+    moments = _moments(lanes)
+    for event in filter(_is_instant, trace):
+        at, category = moments[event.step], "work" if is_work(event) else "sync"
+        yield _slice(event.name, category, at, at + 1, _about(event)) | _track(event.core, event.pipe)
     for number, ends in enumerate(lanes.links.tolist(), 1):
         for phase, step in zip(({"ph": "s"}, {"ph": "f", "bp": "e"}), ends, strict=True):
             flow = {"name": "wait", "cat": "sync", "id": number, "ts": moments[step] / 1000}
             yield phase | flow | _track(trace[step].core, trace[step].pipe)
+
+
+def _is_instant(event: Event) -> bool:
+    return not is_work(event) or event.pipe is Pipe.S
+
+
+def _moments(lanes: Lanes) -> list[int]:
+    """Each step's ns. A flow binds to the innermost slice at its time, so flags that coincide are moved apart."""
+    trace, moments = lanes.trace, [round(time * 1000) for time in lanes.passed]
+    taken = {(event.core.slot, event.pipe, moments[event.step]) for event in trace if not _is_instant(event)}
+    sources: dict[int, list[int]] = defaultdict(list)
+    for source, target in lanes.links.tolist():
+        sources[target].append(source)
+    for event in filter(_is_instant, trace):
+        at = max(moments[step] for step in (event.step, *sources[event.step]))
+        while (event.core.slot, event.pipe, at) in taken:
+            at += 1
+        taken.add((event.core.slot, event.pipe, at))
+        moments[event.step] = at
+    return moments
