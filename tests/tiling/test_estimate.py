@@ -194,3 +194,34 @@ def test_it_follows_the_clock_where(sizes, share, base, steps, depths, options):
     )  # fmt: skip
     found, run = both(Case(Problem(*sizes, **options), "A2", tiling, template, False))
     assert found.time_us == pytest.approx(run.time_us, rel=0.06)
+
+
+@pytest.mark.parametrize(
+    ("problem", "chip", "share", "base", "steps", "depths", "within"),
+    [
+        pytest.param(
+            Problem(67, 9, 33, "float32", transpose_a=True, transpose_b=True), "950",
+            (32, 9, 33), (32, 16, 40), (1, 1), (2, 1), 0.03,
+            id="the first use of a single buffer waits for nothing",
+        ),
+        pytest.param(
+            Problem(64, 96, 64, "float32", bias=True, transpose_b=True), "950",
+            (22, 64, 64), (32, 64, 48), (2, 1), (4, 1), 0.10,
+            id="a short last turn ends sooner on an idle cube",
+        ),
+        pytest.param(
+            Problem(128, 128, 128), "A2", (64, 64, 48), (16, 32, 32), (2, 2), (2, 2), 0.03,
+            id="a share with fewer turns still issues each block",
+        ),
+    ],
+)  # fmt: skip
+def test_and_in_a_run_of_a_few_microseconds_where(problem, chip, share, base, steps, depths, within):
+    m, n, k = problem.m, problem.n, problem.k
+    tiling = TCubeTiling(
+        usedCoreNum=-(-m // share[0]) * -(-n // share[1]) * -(-k // share[2]), M=m, N=n, Ka=k, Kb=k,
+        singleCoreM=share[0], singleCoreN=share[1], singleCoreK=share[2], baseM=base[0], baseN=base[1], baseK=base[2],
+        stepM=1, stepN=1, stepKa=steps[0], stepKb=steps[1], depthA1=depths[0], depthB1=depths[1],
+        dbL0A=2, dbL0B=2, dbL0C=1, isBias=problem.bias,
+    )  # fmt: skip
+    found, run = both(Case(problem, chip, tiling, "mdl", share[2] < k))
+    assert found.time_us == pytest.approx(run.time_us, rel=within)

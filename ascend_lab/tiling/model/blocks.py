@@ -163,6 +163,7 @@ class Pricer:
         (load_a, count_a), (load_b, count_b) = a.load(rows), b.load(cols)
         mmad = -(-rows // FRACTAL_LINES) * -(-cols // FRACTAL_LINES) * self._fractal_cycles
         ragged = mmad * self._last_is_shorter + (load_a + load_b) * self._others_are_longer
+        saves = (mmad + load_a + load_b) * self._last_is_shorter
         single_a, single_b = a.footprint.l0_buffers == 1, b.footprint.l0_buffers == 1
         others = _TURN_INSTRUCTIONS + 2 * (single_a != single_b)
         latency = self._model.constants.mmad_latency
@@ -172,7 +173,7 @@ class Pricer:
         if self._has_bias:
             load_a += cols * _BIAS_BYTES / self._arch.bytes_per_cycle["l1_to_table"] / a.deep
         return Turn(
-            load_a, load_b, float(count_a), count_b, mmad, latency, others, single_a, single_b, ragged
+            load_a, load_b, float(count_a), count_b, mmad, latency, others, single_a, single_b, ragged, saves
         )
 
     def _bias(self, cols: int) -> Supply | None:

@@ -52,12 +52,12 @@ class Operand:
         """A step covers all of K, so it can serve several blocks of C."""
         self.refills_a_single_buffer = found.l1_buffers == 1 and not (self.stays and self.count <= found.step)
         self.panel_blocks, self.panel_turns = found.panel_blocks
-        self._panel, self._panel_k = self.panel_blocks * found.base, self.panel_turns * found.base_k
+        self._panel, self.panel_k = self.panel_blocks * found.base, self.panel_turns * found.base_k
         self._c0 = side.kind.c0
         row = whole_k if side.k_inner else side.whole
         self._row_by_row = not side.fractal and row // (2 if side.kind.bits == 4 else 1) > _MAX_STRIDE
         if side.k_inner:
-            self._stored = self._in_gm(column_step(whole_k, k, self._panel_k), 0)
+            self._stored = self._in_gm(column_step(whole_k, k, self.panel_k), 0)
         else:
             self._stored = self._in_gm(column_step(side.whole, side.size, self._panel), 0)
         self._fetches: dict[int, Fetch] = {}
@@ -79,6 +79,13 @@ class Operand:
         last = self._in_gm(column_step(size, size, panel), side.whole - size)
         of_full = full * self._fetch(last, panel)[0] if full else 0.0
         return of_full + (self._fetch(last, rest)[0] if rest else 0.0)
+
+    def instructions(self, size: int, k: int) -> int:
+        """Roughly those that fetch a share's whole `size` and `k` once, with their flags."""
+        found = self.footprint
+        blocks, deep = -(-size // found.base), -(-k // found.base_k)
+        steps = -(-blocks // (found.step if self.stays else 1)) * -(-deep // found.step_k)
+        return 2 * steps + 3 * -(-blocks // self.panel_blocks) * -(-deep // self.panel_turns)
 
     def load(self, size: int) -> tuple[float, float]:
         """The mean cycles and instructions that bring one base block from L1 to L0."""
@@ -102,8 +109,8 @@ class Operand:
 
     def _fetch(self, stored: Stored, size: int) -> Fetch:
         port = shared = instructions = 0.0
-        k_inner, full, rest = self.side.k_inner, self.k // self._panel_k, self.k % self._panel_k
-        for count, k in ((full, self._panel_k), (1, rest)):
+        k_inner, full, rest = self.side.k_inner, self.k // self.panel_k, self.k % self.panel_k
+        for count, k in ((full, self.panel_k), (1, rest)):
             if count and k:
                 rows, cols = (size, k) if k_inner else (k, size)
                 its_port, its_shared = stored.transfer(rows, cols)

@@ -44,6 +44,7 @@ class Turn:
         single_a: bool,
         single_b: bool,
         ragged: float,
+        last_saves: float,
     ) -> None:
         self.load_a, self.load_b, self.load = load_a, load_b, load_a + load_b
         self.mmad, self.mmad_latency = mmad, mmad_latency
@@ -53,6 +54,8 @@ class Turn:
         )
         self.last_load = load_b / instructions_b
         self.single_a, self.single_b = single_a, single_b
+        self.last_saves = last_saves
+        """A short last turn's loads and Mmad take so many cycles less than the mean."""
         self.ragged = ragged
         """A short last turn hides so many cycles less of the next block's first load."""
 
@@ -66,7 +69,7 @@ class Pipeline:
         "a_free", "b_free", "c_free", "_c_lead", "bias_free", "table_free",
         "s_busy", "mte2_busy", "port_busy", "mte1_busy", "m_busy", "fix_busy", "shared_loads", "shared_stores",
         "stretches", "last_use", "shared_until_last_use", "first_loads", "last_store",
-        "_turns_since_fetch", "_after_fetch", "_lag", "_lead",
+        "_turns_since_fetch", "_after_fetch", "_lag", "_lead", "_period",
     )  # fmt: skip
 
     def __init__(self, constants: Constants, issue: float, single_c: bool, unit_flag: bool) -> None:
@@ -91,6 +94,8 @@ class Pipeline:
         self._turns_since_fetch = 0.0
         self._after_fetch = 0.0
         """The least time from the end of the last fetch to the end of the Mmads that use it."""
+        self._period = 0.0
+        """From the end of the last Mmad but one to that of the last."""
         self._lag = self._lead = 0.0
         """The most that MTE1 has been behind the scalar unit's work, and how much of that its queue makes up."""
 
@@ -120,8 +125,8 @@ class Pipeline:
                     if supply is a:
                         start, self.a_free = released if supply.single else self.a_free, released
                     else:
-                        # B's release stands behind the wait for A's data in MTE1's queue.
-                        if arrival + _FLAG > released:
+                        # B's release stands behind the wait for A's data in MTE1's queue. At first there is none.
+                        if arrival + _FLAG > released and self.stretches:
                             released = arrival + _FLAG
                         start, self.b_free = released if supply.single else self.b_free, released
                 elif supply is bias:
@@ -237,6 +242,7 @@ class Pipeline:
             if port_each:
                 self.last_use = cube - mmad
 
+        self._period = period
         self._lead = ahead * (scalar - began) / turns
         self._turns_since_fetch += turns
         if self._turns_since_fetch > ahead and mte1 - ahead * period > scalar:
@@ -276,6 +282,9 @@ class Pipeline:
         self.scalar += issuing
         self.s_busy += issuing
         mmad, ready = turn.mmad, self.m_free + turn.mmad_latency + _FLAG
+        if turn.last_saves and (starved := self._period - self.shortest(turn)) > 0.0:
+            # Means over K add up only while the cube is kept busy.
+            ready -= min(starved, turn.last_saves)
         start = max(self.fix_free, self.scalar, ready - mmad if self._unit_flag else ready)
         idle = start - self.fix_free
         self.fix_busy += port + (idle if idle < self._gm_latency else self._gm_latency)

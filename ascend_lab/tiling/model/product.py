@@ -22,6 +22,8 @@ from .walk import Walk
 
 PIPES = ("S", "MTE2", "MTE1", "M", "FIX")
 _NEGLIGIBLE_STAGGER = 0.02
+# Typical counts, with their flags. They only weigh a smaller share's scalar work against the largest's.
+_TURN_INSTRUCTIONS, _BLOCK_INSTRUCTIONS = 7, 5
 
 
 class Kernel(NamedTuple):
@@ -121,29 +123,33 @@ class Product:
             measure = self._costs if matters else Share.per_pipe
             weights, busiest = [*map(truediv, self._busy, measure(largest))], max(self._busy)
             latency = 2 * constants.gm_latency + constants.load_latency + constants.mmad_latency
-            # The first fetch and the last store overlap nothing, and shrink only with the block.
+            # The first fetch and the last store overlap nothing, and shrink only with the block and with a shallow K.
             bound_by, core = self._busy.index(busiest), self._core
-            ends = core.first_loads[0] * (bound_by != 1) + core.last_store[0] * (bound_by != 4)
-            latency = min(latency, end - busiest)
-            ends = min(ends, end - busiest - latency)
+            first, latency = core.first_loads[0] * (bound_by != 1), min(latency, end - busiest)
+            ends = min(first + core.last_store[0] * (bound_by != 4), end - busiest - latency)
+            first_k = min(max(self._a.panel_k, self._b.panel_k), largest.k)
             other_pipes = sum(self._busy) - busiest
             base_m, base_n = self._a.footprint.base, self._b.footprint.base
             for share in others:
                 busy = [*map(mul, weights, measure(share))]
                 block = (min(share.rows / base_m, 1) + min(share.cols / base_n, 1)) / 2
+                shallower = min(first, ends) * max(1 - share.k / first_k, 0)
                 # What else the busiest pipe does not hide shrinks with the other pipes' work.
                 unhidden = (end - busiest - latency - ends) * (sum(busy) - max(busy)) / other_pipes
-                lengths.append(max(busy) + latency + ends * block + unhidden)
+                lengths.append(max(busy) + latency + (ends - shallower) * block + unhidden)
         return lengths
 
     def _costs(self, share: Share) -> tuple[float, ...]:
-        """As `per_pipe`, but with what each row of a transfer costs beside its bytes."""
+        """As `per_pipe`, but with what each block, step and row of a transfer costs beside its turns and bytes."""
         fetching = share.reads_a * self._a.reading(share.rows) + share.reads_b * self._b.reading(share.cols)
         storing, base = 0.0, self._b.footprint.base
         for blocks, cols in ((share.cols // base, base), (1, share.cols % base)):
             if blocks and cols:
                 storing += blocks * self._c.transfer(share.rows, cols)[0]
-        return share.turns, fetching * share.k, share.loaded, share.multiplied, storing
+        issuing = _TURN_INSTRUCTIONS * share.turns + _BLOCK_INSTRUCTIONS * share.blocks
+        issuing += share.reads_a * self._a.instructions(share.rows, share.k)
+        issuing += share.reads_b * self._b.instructions(share.cols, share.k)
+        return issuing, fetching * share.k, share.loaded, share.multiplied, storing
 
     def _last_core_ends(self, lengths: list[float]) -> float:
         """Cores start one after another, and shares beyond them wait their turn."""

@@ -29,7 +29,7 @@ class Share(Work):
             self.reads_a, self.reads_b = _reads(a, b, down, across, deep)
         else:
             self.reads_b, self.reads_a = _reads(b, a, across, down, deep)
-        self.turns = down * across * deep
+        self.blocks, self.turns = down * across, down * across * deep
         self.fetched_a, self.fetched_b = rows * k * self.reads_a, cols * k * self.reads_b
         self.loaded = (rows * across + cols * down) * k
         self.multiplied = -(-rows // FRACTAL_LINES) * -(-cols // FRACTAL_LINES) * k
