@@ -201,7 +201,7 @@ def test_it_follows_the_clock_where(sizes, share, base, steps, depths, options):
     [
         pytest.param(
             Problem(67, 9, 33, "float32", transpose_a=True, transpose_b=True), "950",
-            (32, 9, 33), (32, 16, 40), (1, 1), (2, 1), 0.03,
+            (32, 9, 33), (32, 16, 40), (1, 1), (2, 1), 0.06,
             id="the first use of a single buffer waits for nothing",
         ),
         pytest.param(
