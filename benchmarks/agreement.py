@@ -18,7 +18,7 @@ _MOST_PRODUCTS, _MOST_MMADS = 6e9, 6000
 
 def cases(planned: bool) -> Iterator[Case]:
     """Two in three have any type and shape; the third keeps a whole chip busy."""
-    rng = random.Random(2026)
+    rng = random.Random(2027)
     for number in count():
         p = random_problem(rng) if number % 3 else Problem(*(rng.randint(200, 2600) for _ in "mnk"))
         chip, template = lab.chip(rng.choice(["A2", "950"])), rng.choice(["norm", "mdl"])

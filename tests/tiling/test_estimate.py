@@ -213,6 +213,10 @@ def test_it_follows_the_clock_where(sizes, share, base, steps, depths, options):
             Problem(128, 128, 128), "A2", (64, 64, 48), (16, 32, 32), (2, 2), (2, 2), 0.03,
             id="a share with fewer turns still issues each block",
         ),
+        pytest.param(
+            Problem(48, 41, 4624, "int8"), "950", (5, 28, 4624), (16, 32, 320), (15, 2), (15, 4), 0.06,
+            id="a narrower last share is the slowest",
+        ),
     ],
 )  # fmt: skip
 def test_and_in_a_run_of_a_few_microseconds_where(problem, chip, share, base, steps, depths, within):

@@ -5,7 +5,18 @@ import os
 import sys
 from pathlib import Path
 
-MODULES = ("advice", "blocks", "loops", "operand", "pipeline", "product", "stored", "traffic", "walk")
+MODULES = (
+    "advice",
+    "blocks",
+    "loops",
+    "operand",
+    "pipeline",
+    "product",
+    "scaling",
+    "stored",
+    "traffic",
+    "walk",
+)
 
 
 def is_wanted() -> bool:

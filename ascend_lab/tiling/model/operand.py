@@ -38,10 +38,17 @@ class Side:
 
 
 class Operand:
-    """One operand of one share."""
+    """One operand of one share: of the `last` share, or else of any that has its size."""
 
     def __init__(
-        self, found: Footprint[Side], k: int, whole_k: int, arch: Architecture, model: GmModel, miss: float
+        self,
+        found: Footprint[Side],
+        k: int,
+        whole_k: int,
+        arch: Architecture,
+        model: GmModel,
+        miss: float,
+        last: bool,
     ) -> None:
         self.footprint, self.k, self._whole_k = found, k, whole_k
         self._arch, self._model, self._miss = arch, model, miss
@@ -58,6 +65,8 @@ class Operand:
         self._row_by_row = not side.fractal and row // (2 if side.kind.bits == 4 else 1) > _MAX_STRIDE
         if side.k_inner:
             self._stored = self._in_gm(column_step(whole_k, k, self.panel_k), 0)
+        elif last:
+            self._stored = self._at_the_end(side.size)
         else:
             self._stored = self._in_gm(column_step(side.whole, side.size, self._panel), 0)
         self._fetches: dict[int, Fetch] = {}
@@ -75,8 +84,7 @@ class Operand:
         full, rest = size // panel, size % panel
         if size == side.size or side.k_inner:
             return (full * self.fetch(panel)[0] if full else 0.0) + (self.fetch(rest)[0] if rest else 0.0)
-        # Its rows start at a known place in their cache lines.
-        last = self._in_gm(column_step(size, size, panel), side.whole - size)
+        last = self._at_the_end(size)
         of_full = full * self._fetch(last, panel)[0] if full else 0.0
         return of_full + (self._fetch(last, rest)[0] if rest else 0.0)
 
@@ -100,6 +108,10 @@ class Operand:
             loads, barriers = self._load_instructions(size, padded, pieces)
             self._loads[size] = cycles + barriers * self._model.constants.load_latency, loads + barriers
         return self._loads[size]
+
+    def _at_the_end(self, size: int) -> Stored:
+        """For the last `size` columns, whose rows start at a known place in their cache lines."""
+        return self._in_gm(column_step(size, size, self._panel), self.side.whole - size)
 
     def _in_gm(self, step: int, offset: int) -> Stored:
         side = self.side
@@ -131,3 +143,10 @@ class Operand:
         if side.l0 == "L0B" and side.k_inner and lines != self._panel:
             return pieces, 0
         return 1, 0
+
+
+class Operands:
+    """The three matrices of one share."""
+
+    def __init__(self, a: Operand, b: Operand, c: Stored) -> None:
+        self.a, self.b, self.c = a, b, c

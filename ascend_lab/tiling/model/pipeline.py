@@ -103,6 +103,11 @@ class Pipeline:
     def end(self) -> float:
         return max(self.fix_free + self._gm_latency, self.scalar + self._put_off, self.mte2_free)
 
+    @property
+    def busy(self) -> list[float]:
+        """Of S, MTE2, MTE1, M and FIX."""
+        return [self.s_busy, self.mte2_busy, self.mte1_busy, self.m_busy, self.fix_busy]
+
     def stretch(
         self, turns: float, turn: Turn, a: Supply | None, b: Supply | None, bias: Supply | None = None
     ) -> None:

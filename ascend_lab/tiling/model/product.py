@@ -1,4 +1,4 @@
-"""A whole product: the largest share is walked, the others are scaled from it, and all share L2 and GM."""
+"""A whole product: its largest share is walked, most others are scaled from that, and all share L2 and GM."""
 
 from itertools import count
 from operator import add, mul, truediv
@@ -9,21 +9,22 @@ from ...hardware.timing import GmModel
 from ...hardware.units import FRACTAL_LINES, ceil_div
 from ..buffers import ACCUMULATOR_BYTES
 from ..cube_tiling import TCubeTiling
-from ..footprint import lay_out
+from ..footprint import Footprint, lay_out
 from ..prediction import Estimate
 from ..problem import Problem
 from .advice import Symptoms, advise
 from .blocks import Pricer
 from .loops import LoopingPipeline
-from .operand import Operand, Side
+from .operand import Operand, Operands, Side
+from .scaling import scaled_lengths
 from .stored import Stored, column_step
-from .traffic import Share, Traffic
+from .traffic import Traffic
 from .walk import Walk
 
 PIPES = ("S", "MTE2", "MTE1", "M", "FIX")
 _NEGLIGIBLE_STAGGER = 0.02
-# Typical counts, with their flags. They only weigh a smaller share's scalar work against the largest's.
-_TURN_INSTRUCTIONS, _BLOCK_INSTRUCTIONS = 7, 5
+_SHORT_RUN = 20_000
+"""In fewer cycles than this, latencies count for too much to scale the share that starts last."""
 
 
 class Kernel(NamedTuple):
@@ -40,32 +41,21 @@ class Product:
 
     def __init__(self, t: TCubeTiling, problem: Problem, chip: Chip, model: GmModel, kernel: Kernel) -> None:
         self._tiling, self._problem, self._chip, self._model, self._kernel = t, problem, chip, model, kernel
-        arch, constants, passes = chip.arch, model.constants, kernel.m_passes
-        k = min(int(t.singleCoreK), problem.k)
-        side_a, side_b = _sides(t, problem, ceil_div(problem.m, passes))
-        l1_room = arch.memory["L1"] - problem.bias * side_b.base * ACCUMULATOR_BYTES
-        a, b = lay_out(side_a, side_b, k, int(t.baseK), kernel.whole_steps, arch, l1_room)
+        self._m, k = ceil_div(problem.m, kernel.m_passes), min(int(t.singleCoreK), problem.k)
+        a, b = self._laid_out(int(t.singleCoreM), int(t.singleCoreN), k)
         self._traffic = traffic = Traffic(a, b, k, problem.k, int(t.iterateOrder))
-        gm_a, gm_b, self._c_misses = traffic.from_gm(problem, model.l2_bytes, passes)
+        gm_a, gm_b, self._c_misses = traffic.from_gm(problem, model.l2_bytes, kernel.m_passes)
         self._from_gm = gm_a + gm_b
-        self._a = Operand(a, k, problem.k, arch, model, min(gm_a / traffic.total.fetched_a, 1))
-        self._b = Operand(b, k, problem.k, arch, model, min(gm_b / traffic.total.fetched_b, 1))
-        self._c = Stored(
-            model,
-            problem.output_type,
-            (problem.m, problem.n),
-            column_step(problem.n, side_b.size, b.base),
-            float(self._c_misses),
-            fractal_width=FRACTAL_LINES * (problem.c_format == "NZ"),
-            written=True,
-        )
-        self._core = core = self._walked(problem.bias)
-        self._end = core.end
+        self._misses = min(gm_a / traffic.total.fetched_a, 1.0), min(gm_b / traffic.total.fetched_b, 1.0)
+        self._largest = largest = self._operands(a, b, k, False)
+        self._core = core = self._walked(largest, problem.bias)
+        self._end, self._busy = core.end, core.busy
         # With split-K, only the cores of the first slice add the bias.
-        self._later_slices = self._walked(False).end / self._end if problem.bias and k < problem.k else 1.0
         self._slices = ceil_div(problem.k, k)
-        self._busy = (core.s_busy, core.mte2_busy, core.mte1_busy, core.m_busy, core.fix_busy)
-        self._dispatch = constants.dispatch_us * chip.clock_mhz
+        self._later_slices = (
+            self._walked(largest, False).end / core.end if problem.bias and k < problem.k else 1.0
+        )
+        self._dispatch = model.constants.dispatch_us * chip.clock_mhz
         self._at_once = min(len(traffic.cores), chip.cube_cores)
 
     def estimate(self) -> Estimate:
@@ -104,52 +94,58 @@ class Product:
             helpful_fields=fields,
         )
 
-    def _walked(self, bias: bool) -> LoopingPipeline:
-        """The pipes of a core that has been through the largest share."""
-        t, kernel, a, b, constants = self._tiling, self._kernel, self._a, self._b, self._model.constants
+    def _laid_out(self, rows: int, cols: int, k: int) -> tuple[Footprint[Side], Footprint[Side]]:
+        t, problem, arch, kind = self._tiling, self._problem, self._chip.arch, self._problem.input_type
+        of_a = map(int, (t.baseM, t.stepM, t.stepKa, t.depthA1, t.dbL0A))
+        of_b = map(int, (t.baseN, t.stepN, t.stepKb, t.depthB1, t.dbL0B))
+        a = Side(kind, "L0A", not problem.transpose_a, problem.a_format == "NZ", self._m, rows, *of_a)
+        b = Side(kind, "L0B", problem.transpose_b, problem.b_format == "NZ", problem.n, cols, *of_b)
+        l1_room = arch.memory["L1"] - problem.bias * b.base * ACCUMULATOR_BYTES
+        return lay_out(a, b, k, int(t.baseK), self._kernel.whole_steps, arch, l1_room)
+
+    def _operands(self, a: Footprint[Side], b: Footprint[Side], k: int, last: bool) -> Operands:
+        problem, arch, model, cols = self._problem, self._chip.arch, self._model, b.side.size
+        c = Stored(
+            model,
+            problem.output_type,
+            (problem.m, problem.n),
+            column_step(cols if last else problem.n, cols, b.base),
+            float(self._c_misses),
+            fractal_width=FRACTAL_LINES * (problem.c_format == "NZ"),
+            offset=last * (problem.n - cols),
+            written=True,
+        )
+        return Operands(
+            Operand(a, k, problem.k, arch, model, self._misses[0], last),
+            Operand(b, k, problem.k, arch, model, self._misses[1], last),
+            c,
+        )
+
+    def _walked(self, of: Operands, bias: bool) -> LoopingPipeline:
+        """The pipes of a core that has been through a share."""
+        t, kernel, constants = self._tiling, self._kernel, self._model.constants
         issue = constants.static_issue_cycles if kernel.static_tiling else constants.library_issue_cycles
         core = LoopingPipeline(constants, issue, t.dbL0C == 1, kernel.unit_flag)
-        pricer = Pricer(self._chip.arch, self._model, a, b, self._c, bias)
-        Walk(core, pricer, a, b, int(t.iterateOrder)).share(kernel.m_passes)
+        pricer = Pricer(self._chip.arch, self._model, of.a, of.b, of.c, bias)
+        Walk(core, pricer, of.a, of.b, int(t.iterateOrder)).share(kernel.m_passes)
         return core
 
     def _lengths(self) -> list[float]:
         """How long each kind of share takes, with bandwidth to spare."""
-        end, constants, (largest, *others) = self._end, self._model.constants, self._traffic.kinds
-        lengths = [end]
-        if others:
-            # A smaller share can end last only by starting later.
-            matters = self._at_once * self._dispatch > _NEGLIGIBLE_STAGGER * end
-            measure = self._costs if matters else Share.per_pipe
-            weights, busiest = [*map(truediv, self._busy, measure(largest))], max(self._busy)
-            latency = 2 * constants.gm_latency + constants.load_latency + constants.mmad_latency
-            # The first fetch and the last store overlap nothing, and shrink only with the block and with a shallow K.
-            bound_by, core = self._busy.index(busiest), self._core
-            first, latency = core.first_loads[0] * (bound_by != 1), min(latency, end - busiest)
-            ends = min(first + core.last_store[0] * (bound_by != 4), end - busiest - latency)
-            first_k = min(max(self._a.panel_k, self._b.panel_k), largest.k)
-            other_pipes = sum(self._busy) - busiest
-            base_m, base_n = self._a.footprint.base, self._b.footprint.base
-            for share in others:
-                busy = [*map(mul, weights, measure(share))]
-                block = (min(share.rows / base_m, 1) + min(share.cols / base_n, 1)) / 2
-                shallower = min(first, ends) * max(1 - share.k / first_k, 0)
-                # What else the busiest pipe does not hide shrinks with the other pipes' work.
-                unhidden = (end - busiest - latency - ends) * (sum(busy) - max(busy)) / other_pipes
-                lengths.append(max(busy) + latency + (ends - shallower) * block + unhidden)
-        return lengths
-
-    def _costs(self, share: Share) -> tuple[float, ...]:
-        """As `per_pipe`, but with what each block, step and row of a transfer costs beside its turns and bytes."""
-        fetching = share.reads_a * self._a.reading(share.rows) + share.reads_b * self._b.reading(share.cols)
-        storing, base = 0.0, self._b.footprint.base
-        for blocks, cols in ((share.cols // base, base), (1, share.cols % base)):
-            if blocks and cols:
-                storing += blocks * self._c.transfer(share.rows, cols)[0]
-        issuing = _TURN_INSTRUCTIONS * share.turns + _BLOCK_INSTRUCTIONS * share.blocks
-        issuing += share.reads_a * self._a.instructions(share.rows, share.k)
-        issuing += share.reads_b * self._b.instructions(share.cols, share.k)
-        return issuing, fetching * share.k, share.loaded, share.multiplied, storing
+        (largest, *others), walked = self._traffic.kinds, []
+        # A smaller share can end last only by starting later.
+        matters = self._at_once * self._dispatch > _NEGLIGIBLE_STAGGER * self._end
+        if others and matters and self._end < _SHORT_RUN:
+            last = others.pop()
+            a, b = self._laid_out(last.rows, last.cols, last.k)
+            walked.append(self._walked(self._operands(a, b, last.k, True), self._problem.bias).end)
+        constants = self._model.constants
+        scaled = (
+            scaled_lengths(self._core, self._largest, largest, others, constants, not matters)
+            if others
+            else []
+        )
+        return [self._end, *scaled, *walked]
 
     def _last_core_ends(self, lengths: list[float]) -> float:
         """Cores start one after another, and shares beyond them wait their turn."""
@@ -182,7 +178,11 @@ class Product:
 
     def _bytes_moved(self) -> dict[str, int]:
         total, passes = self._traffic.total, self._kernel.m_passes
-        nbytes, out_bytes, problem = self._a.side.kind.nbytes, self._c.kind.nbytes, self._problem
+        nbytes, out_bytes, problem = (
+            self._largest.a.side.kind.nbytes,
+            self._largest.c.kind.nbytes,
+            self._problem,
+        )
         fetched = nbytes((total.fetched_a + total.fetched_b) * passes)
         return {
             "GM": nbytes(round(self._from_gm * passes)) + out_bytes(problem.m * problem.n) * self._c_misses,
@@ -192,7 +192,7 @@ class Product:
         }
 
     def _symptoms(self, bottleneck: str, cube_work: float) -> Symptoms:
-        a, b, end, cube_cores = self._a, self._b, self._end, self._chip.cube_cores
+        a, b, end, cube_cores = self._largest.a, self._largest.b, self._end, self._chip.cube_cores
         return Symptoms(
             bottleneck,
             {pipe: self._busy[i] / end for i, pipe in enumerate(PIPES)},
@@ -202,13 +202,3 @@ class Product:
             cube_work / (cube_cores * ceil_div(len(self._traffic.cores), cube_cores)),
             self._kernel.whole_steps,
         )
-
-
-def _sides(t: TCubeTiling, problem: Problem, m: int) -> tuple[Side, Side]:
-    kind, n = problem.input_type, problem.n
-    of_a = map(int, (t.singleCoreM, t.baseM, t.stepM, t.stepKa, t.depthA1, t.dbL0A))
-    of_b = map(int, (t.singleCoreN, t.baseN, t.stepN, t.stepKb, t.depthB1, t.dbL0B))
-    return (
-        Side(kind, "L0A", not problem.transpose_a, problem.a_format == "NZ", m, *of_a),
-        Side(kind, "L0B", problem.transpose_b, problem.b_format == "NZ", n, *of_b),
-    )
