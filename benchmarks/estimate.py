@@ -8,20 +8,18 @@ import numpy as np
 from ascend_lab.tiling import Problem, estimate, plan
 from ascend_lab.tiling.model import compiled
 
-from .timing import Ratio, in_turn
+from .timing import Ratio, in_turn, milliseconds
 
 _CALLS = 20
 _PLANS = 41
 
 
-def against_numpy(
-    work: str, problem: Problem, chip: str = "A2", template: str = "mdl", rounds: int = 41
-) -> Ratio:
+def against_numpy(work: str, problem: Problem, chip: str = "A2", template: str = "mdl") -> Ratio:
     tiling, square = plan(problem, chip, template=template), np.ones((1024, 1024), np.float32)
     ours, numpy = in_turn(
         lambda: [estimate(tiling, problem, chip, template) for _ in range(_CALLS)],
         lambda: square @ square,
-        rounds,
+        rounds=41,
     )
     kind = "compiled" if compiled.is_in_use() else "uncompiled"
     return Ratio(f"the {kind} estimate {work}, against numpy at 1024³", ours / _CALLS, numpy, target=1 / 50)
@@ -32,22 +30,25 @@ def estimate_8192() -> Ratio:
 
 
 @cache
-def _of_ragged_plans() -> list[Ratio]:
-    """Its cost depends on the tiling and not on the size, so one product says little."""
-    rng, ratios = random.Random(0), []
+def _ragged_requests() -> list[tuple[Problem, str, str]]:
+    """By rising cost. That depends on the tiling and not on the size, so one product says little."""
+    rng, requests = random.Random(0), []
     for _ in range(_PLANS):
         problem = Problem(*(rng.randint(256, 8192) for _ in "mnk"), transpose_b=rng.random() < 0.5)
-        ratios.append(
-            against_numpy("of {}", problem, rng.choice(["A2", "950"]), rng.choice(["norm", "mdl"]), 9)
-        )
-    return sorted(ratios, key=lambda ratio: ratio.value)
+        requests.append((problem, rng.choice(["A2", "950"]), rng.choice(["norm", "mdl"])))
+    return sorted(requests, key=_least_ms)
+
+
+def _least_ms(request: tuple[Problem, str, str]) -> float:
+    """This only ranks them: the largest of many noisy ratios would measure the noise."""
+    problem, chip, template = request
+    tiling = plan(problem, chip, template=template)
+    return min(milliseconds(lambda: estimate(tiling, problem, chip, template)) for _ in range(1000))
 
 
 def estimate_ragged_median() -> Ratio:
-    ratio = _of_ragged_plans()[_PLANS // 2]
-    return ratio._replace(work=ratio.work.format(f"the median of {_PLANS} ragged plans"))
+    return against_numpy(f"of the median of {_PLANS} ragged plans", *_ragged_requests()[_PLANS // 2])
 
 
 def estimate_ragged_slowest() -> Ratio:
-    ratio = _of_ragged_plans()[-1]
-    return ratio._replace(work=ratio.work.format("the slowest of them"))
+    return against_numpy("of the slowest of them", *_ragged_requests()[-1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from operator import attrgetter
 from typing import Any
 
@@ -19,6 +20,7 @@ from .problem import Problem
 
 TEMPLATES = ("norm", "mdl")
 
+_SHAPE = ("M", "N", "Ka", "Kb", "isBias")
 _BASE = ("baseM", "baseN", "baseK")
 _SHARE = ("singleCoreM", "singleCoreN", "singleCoreK")
 _STEPS = (("depthA1", "stepM", "stepKa"), ("depthB1", "stepN", "stepKb"))
@@ -55,6 +57,8 @@ class _Fields:
 
 _SIZES = [name for name in _Fields.__annotations__ if name not in _CHOICES]
 _read_fields, _read_sizes = attrgetter(*_Fields.__annotations__), attrgetter(*_SIZES)
+_read_shape, _read_choices = attrgetter(*_SHAPE), attrgetter(*_CHOICES)
+_GOOD_CHOICES = frozenset(product(*_CHOICES.values()))
 
 
 @dataclass(frozen=True)
@@ -132,6 +136,8 @@ def _flags(tiling: _Fields) -> Iterator[BrokenRule]:
         bad = tuple(field for field in _SIZES if getattr(tiling, field) < 1)
         values = ", ".join(f"{field} is {getattr(tiling, field)}" for field in bad)
         yield BrokenRule("flags", f"Every size must be at least 1, but {values}.", bad)
+    if _read_choices(tiling) in _GOOD_CHOICES:
+        return
     for field, choices in _CHOICES.items():
         if (value := getattr(tiling, field)) not in choices:
             yield BrokenRule(
@@ -140,8 +146,10 @@ def _flags(tiling: _Fields) -> Iterator[BrokenRule]:
 
 
 def _shape(tiling: _Fields, problem: Problem) -> Iterator[BrokenRule]:
-    wanted = {"M": problem.m, "N": problem.n, "Ka": problem.k, "Kb": problem.k, "isBias": int(problem.bias)}
-    if wrong := [field for field, value in wanted.items() if getattr(tiling, field) != value]:
+    values = problem.m, problem.n, problem.k, problem.k, int(problem.bias)
+    if _read_shape(tiling) != values:
+        wanted = dict(zip(_SHAPE, values, strict=True))
+        wrong = [field for field, value in wanted.items() if getattr(tiling, field) != value]
         has = ", ".join(f"{field} = {getattr(tiling, field)}" for field in wrong)
         needs = ", ".join(f"{field} = {wanted[field]}" for field in wrong)
         message = f"The tiling has {has}, but this product has {needs}; make the tiling for this product."
@@ -195,8 +203,11 @@ def _nearest(value: int, multiple: int) -> str:
 
 
 def _alignment(tiling: _Fields, problem: Problem) -> Iterator[BrokenRule]:
-    for field, multiple in zip(_BASE, (FRACTAL_LINES, FRACTAL_LINES, base_k_multiple(problem)), strict=True):
-        value = getattr(tiling, field)
+    for field, value, multiple in (
+        ("baseM", tiling.baseM, FRACTAL_LINES),
+        ("baseN", tiling.baseN, FRACTAL_LINES),
+        ("baseK", tiling.baseK, base_k_multiple(problem)),
+    ):
         if value > MAX_BASE:
             message = f"{field} is {value}, but one Mmad takes at most {MAX_BASE} along an axis; lower it."
             yield BrokenRule("alignment", message, (field,))

@@ -1,7 +1,5 @@
 """One sentence on what limits a tiling, and the fields that help."""
 
-from dataclasses import dataclass
-
 from ..cube_tiling import TCubeTiling
 
 # Below this share of its core's time, the busiest pipe is not the whole story.
@@ -11,18 +9,24 @@ _DEPTHS = ("depthA1", "depthB1")
 _SHARES = ("singleCoreM", "singleCoreN")
 
 
-@dataclass(slots=True)
 class Symptoms:
-    bottleneck: str
-    busy: dict[str, float]
-    """Each pipe's share of the time of the core with the most work."""
-    refilled_singles: tuple[str, ...]
-    """The depth fields of the operands that go through a single L1 buffer more than once."""
-    blocks: int
-    turns: int
-    core_use: float
-    """The work of all cores, over what they would do if each had as much as the busiest."""
-    whole_steps: bool
+    def __init__(
+        self,
+        bottleneck: str,
+        busy: dict[str, float],
+        refilled_singles: tuple[str, ...],
+        blocks: int,
+        turns: int,
+        core_use: float,
+        whole_steps: bool,
+    ) -> None:
+        self.bottleneck, self.blocks, self.turns, self.whole_steps = bottleneck, blocks, turns, whole_steps
+        self.busy = busy
+        """Each pipe's share of the time of the core with the most work."""
+        self.refilled_singles = refilled_singles
+        """The depth fields of the operands that go through a single L1 buffer more than once."""
+        self.core_use = core_use
+        """The work of all cores, over what they would do if each had as much as the busiest."""
 
 
 def advise(tiling: TCubeTiling, found: Symptoms) -> tuple[str, tuple[str, ...]]:

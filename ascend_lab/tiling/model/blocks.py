@@ -102,12 +102,12 @@ class Pricer:
     ) -> None:
         self._arch, self._model, self._a, self._b = arch, model, a, b
         self._c, self._has_bias = c, bias
-        deep, base_k, name = a.deep, a.footprint.base_k, a.side.kind.name
+        deep, base_k, name = a.deep, a.base_k, a.side.kind.name
         last = costs.mmad_cycles(arch, 1, 1, a.k - (deep - 1) * base_k, name)
         full = costs.mmad_cycles(arch, 1, 1, base_k, name) if deep > 1 else last
         self._fractal_cycles = mean = ((deep - 1) * full + last) / deep
         self._last_is_shorter, self._others_are_longer = 1 - last / mean, full / mean - 1
-        step_a, step_b = a.footprint.step_k, b.footprint.step_k
+        step_a, step_b = a.step_k, b.step_k
         self._sized: dict[tuple[int, int], tuple[Turn, Fetch]] = {}
         self._long, self._short = (step_a, step_b) if step_a > step_b else (step_b, step_a)
 
@@ -144,7 +144,7 @@ class Pricer:
         else:
             short = self._short if self._short < turns else turns
             each, count, rest = float(short), turns // short, turns % short
-        a_is_long = a.footprint.step_k == self._long
+        a_is_long = a.step_k == self._long
         of_a = _supply(a, down, turns if a_is_long else each)
         of_b = _supply(b, across, each if a_is_long else turns)
         first = each, turn, of_a, of_b
@@ -164,7 +164,7 @@ class Pricer:
         mmad = -(-rows // FRACTAL_LINES) * -(-cols // FRACTAL_LINES) * self._fractal_cycles
         ragged = mmad * self._last_is_shorter + (load_a + load_b) * self._others_are_longer
         saves = (mmad + load_a + load_b) * self._last_is_shorter
-        single_a, single_b = a.footprint.l0_buffers == 1, b.footprint.l0_buffers == 1
+        single_a, single_b = a.single_l0, b.single_l0
         others = _TURN_INSTRUCTIONS + 2 * (single_a != single_b)
         latency = self._model.constants.mmad_latency
         if (rows // FRACTAL_LINES or rows == 1) * (cols // FRACTAL_LINES) < costs.SETTLING_FRACTALS:
@@ -196,7 +196,7 @@ def _supply(operand: Operand, visit: Visit, turns: float) -> Supply | None:
     fetch, every_turn = operand.fetch(fetched), operand.panel_turns == 1
     if not every_turn:
         fetch = fetch[0] * turns, fetch[1] * turns, fetch[2]
-    return Supply(fetch, opens, operand.footprint.l1_buffers == 1, every_turn)
+    return Supply(fetch, opens, operand.single_l1, every_turn)
 
 
 def _going_on(supply: Supply | None) -> Supply | None:

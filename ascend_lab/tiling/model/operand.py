@@ -50,16 +50,20 @@ class Operand:
         miss: float,
         last: bool,
     ) -> None:
-        self.footprint, self.k, self._whole_k = found, k, whole_k
+        self.k, self._whole_k = k, whole_k
+        # Compiled code reads these much faster here than in the footprint.
+        self.base, self.base_k, self.step, self.step_k = found.base, found.base_k, found.step, found.step_k
+        self.single_l1, self.single_l0 = found.l1_buffers == 1, found.l0_buffers == 1
+        self._padding = found.padding
         self._arch, self._model, self._miss = arch, model, miss
         side = self.side = found.side
-        self.deep = deep = -(-k // found.base_k)
-        self.count = -(-side.size // found.base)
-        self.stays = found.step_k >= deep
+        self.deep = deep = -(-k // self.base_k)
+        self.count = -(-side.size // self.base)
+        self.stays = self.step_k >= deep
         """A step covers all of K, so it can serve several blocks of C."""
-        self.refills_a_single_buffer = found.l1_buffers == 1 and not (self.stays and self.count <= found.step)
+        self.refills_a_single_buffer = self.single_l1 and not (self.stays and self.count <= self.step)
         self.panel_blocks, self.panel_turns = found.panel_blocks
-        self._panel, self.panel_k = self.panel_blocks * found.base, self.panel_turns * found.base_k
+        self._panel, self.panel_k = self.panel_blocks * self.base, self.panel_turns * self.base_k
         self._c0 = side.kind.c0
         row = whole_k if side.k_inner else side.whole
         self._row_by_row = not side.fractal and row // (2 if side.kind.bits == 4 else 1) > _MAX_STRIDE
@@ -90,16 +94,15 @@ class Operand:
 
     def instructions(self, size: int, k: int) -> int:
         """Roughly those that fetch a share's whole `size` and `k` once, with their flags."""
-        found = self.footprint
-        blocks, deep = -(-size // found.base), -(-k // found.base_k)
-        steps = -(-blocks // (found.step if self.stays else 1)) * -(-deep // found.step_k)
+        blocks, deep = -(-size // self.base), -(-k // self.base_k)
+        steps = -(-blocks // (self.step if self.stays else 1)) * -(-deep // self.step_k)
         return 2 * steps + 3 * -(-blocks // self.panel_blocks) * -(-deep // self.panel_turns)
 
     def load(self, size: int) -> tuple[float, float]:
         """The mean cycles and instructions that bring one base block from L1 to L0."""
         if size not in self._loads:
-            side, base_k, deep = self.side, self.footprint.base_k, self.deep
-            outer, unit = self.footprint.padding
+            side, base_k, deep = self.side, self.base_k, self.deep
+            outer, unit = self._padding
             last = self.k - (deep - 1) * base_k
             pieces = ((deep - 1) * -(-base_k // unit) - (-last // unit)) / deep
             rate = self._arch.bytes_per_cycle["l1_to_l0a" if side.l0 == "L0A" else "l1_to_l0b"]
@@ -138,7 +141,7 @@ class Operand:
         if self._arch.has("load_2d_v2"):
             return (pieces, pieces - 1) if spills else (1, 0)
         if not side.k_inner and side.kind.bits <= 8:
-            squares = padded // self.footprint.padding[0]
+            squares = padded // self._padding[0]
             return (squares, 0) if side.l0 == "L0A" else (pieces, (pieces - 1) * spills)
         if side.l0 == "L0B" and side.k_inner and lines != self._panel:
             return pieces, 0

@@ -1,7 +1,7 @@
 """One cube core's pipes, advanced by whole stretches of the Matmul loop. Times are cycles from its start.
 
 It follows the clock's rules, but a stretch of equal turns has a closed form. Comparisons stand in for `max` and
-`min`, which would take most of the time.
+`min`, which would take most of the time; compiled, they are fast with two arguments only.
 """
 
 from typing import Final
@@ -101,7 +101,7 @@ class Pipeline:
 
     @property
     def end(self) -> float:
-        return max(self.fix_free + self._gm_latency, self.scalar + self._put_off, self.mte2_free)
+        return max(max(self.fix_free + self._gm_latency, self.scalar + self._put_off), self.mte2_free)
 
     @property
     def busy(self) -> list[float]:
@@ -273,7 +273,7 @@ class Pipeline:
         lap = turn.mmad + turn.mmad_latency + self._load_latency + 2 * _FLAG
         if turn.single_a or turn.single_b:
             return max(turn.load, lap + (turn.load if turn.single_a else turn.load_b))
-        return max(turn.mmad, turn.load, (lap + turn.load) / 2)
+        return max(max(turn.mmad, turn.load), (lap + turn.load) / 2)
 
     def claim_l0c(self) -> None:
         self.scalar += _HAND_OVER * self._issue
@@ -290,7 +290,7 @@ class Pipeline:
         if turn.last_saves and (starved := self._period - self.shortest(turn)) > 0.0:
             # Means over K add up only while the cube is kept busy.
             ready -= min(starved, turn.last_saves)
-        start = max(self.fix_free, self.scalar, ready - mmad if self._unit_flag else ready)
+        start = max(max(self.fix_free, self.scalar), ready - mmad if self._unit_flag else ready)
         idle = start - self.fix_free
         self.fix_busy += port + (idle if idle < self._gm_latency else self._gm_latency)
         self.fix_free = start + port if start + port > ready else ready

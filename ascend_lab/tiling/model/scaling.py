@@ -28,7 +28,7 @@ def scaled_lengths(
     lengths = []
     for share in others:
         busy = [*map(mul, weights, share.per_pipe() if roughly else _costs(of, share))]
-        block = (min(share.rows / of.a.footprint.base, 1) + min(share.cols / of.b.footprint.base, 1)) / 2
+        block = (min(share.rows / of.a.base, 1) + min(share.cols / of.b.base, 1)) / 2
         shallower = min(first, ends) * max(1 - share.k / first_k, 0)
         # What else the busiest pipe does not hide shrinks with the other pipes' work.
         unhidden = (end - busiest - latency - ends) * (sum(busy) - max(busy)) / other_pipes
@@ -39,7 +39,7 @@ def scaled_lengths(
 def _costs(of: Operands, share: Share) -> tuple[float, ...]:
     """As `per_pipe`, but with what each block, step and row of a transfer costs beside its turns and bytes."""
     fetching = share.reads_a * of.a.reading(share.rows) + share.reads_b * of.b.reading(share.cols)
-    storing, base = 0.0, of.b.footprint.base
+    storing, base = 0.0, of.b.base
     for blocks, cols in ((share.cols // base, base), (1, share.cols % base)):
         if blocks and cols:
             storing += blocks * of.c.transfer(share.rows, cols)[0]

@@ -23,8 +23,8 @@ class Walk:
     def share(self, passes: int) -> None:
         grouped, swept = self._grouped, self._swept
         if grouped.stays or swept.stays:
-            self._sweep = _steps(swept, swept.footprint.step if swept.stays else 1)
-            self._pipeline.repeat(passes, self._groups, _steps(grouped, grouped.footprint.step))
+            self._sweep = _steps(swept, swept.step if swept.stays else 1)
+            self._pipeline.repeat(passes, self._groups, _steps(grouped, grouped.step))
             return
         # Every block fetches all that it needs, so their order does not matter.
         sweep = _blocks(swept)
@@ -34,7 +34,7 @@ class Walk:
 
     def _groups(self, groups: list[tuple[int, Step]]) -> None:
         swept = self._swept
-        fetched_once = swept.stays and swept.count <= swept.footprint.step
+        fetched_once = swept.stays and swept.count <= swept.step
         for i, (count, group) in enumerate(groups):
             if fetched_once and not i:
                 self._group(group, False)
@@ -83,14 +83,14 @@ class Walk:
 
 def _blocks(operand: Operand) -> Step:
     """The operand's axis block by block, each a step of its own."""
-    base = operand.footprint.base
+    base = operand.base
     full, rest = divmod(operand.side.size, base)
     return [(count, (size, True, size)) for count, size in ((full, base), (1, rest)) if count and size]
 
 
 def _steps(operand: Operand, blocks: int) -> list[tuple[int, Step]]:
     """The operand's axis in steps of so many blocks: the full ones, then the ragged one."""
-    base = operand.footprint.base
+    base = operand.base
     full, rest = divmod(operand.side.size, blocks * base)
     return [
         (count, _step(operand, size)) for count, size in ((full, blocks * base), (1, rest)) if count and size
@@ -98,7 +98,7 @@ def _steps(operand: Operand, blocks: int) -> list[tuple[int, Step]]:
 
 
 def _step(operand: Operand, size: int) -> Step:
-    base = operand.footprint.base
+    base = operand.base
     if size <= base:
         return [(1, (size, True, size))]
     one_panel = operand.stays and operand.panel_blocks > 1
