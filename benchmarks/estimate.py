@@ -1,7 +1,7 @@
 """`lab.tiling.estimate` against numpy's 1024³ float32 product. No estimate is cached."""
 
 import random
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -36,14 +36,10 @@ def _ragged_requests() -> list[tuple[Problem, str, str]]:
     for _ in range(_PLANS):
         problem = Problem(*(rng.randint(256, 8192) for _ in "mnk"), transpose_b=rng.random() < 0.5)
         requests.append((problem, rng.choice(["A2", "950"]), rng.choice(["norm", "mdl"])))
-    return sorted(requests, key=_least_ms)
-
-
-def _least_ms(request: tuple[Problem, str, str]) -> float:
-    """This only ranks them: the largest of many noisy ratios would measure the noise."""
-    problem, chip, template = request
-    tiling = plan(problem, chip, template=template)
-    return min(milliseconds(lambda: estimate(tiling, problem, chip, template)) for _ in range(1000))
+    # The least times only rank them: the largest of many noisy ratios would measure the noise.
+    calls = [partial(estimate, plan(p, chip, template=name), p, chip, name) for p, chip, name in requests]
+    least = np.min([[milliseconds(call) for call in calls] for _ in range(1000)], axis=0)
+    return [requests[place] for place in np.argsort(least)]
 
 
 def estimate_ragged_median() -> Ratio:

@@ -141,7 +141,7 @@ def step_every_loop(monkeypatch):
     monkeypatch.setattr(
         model.loops.LoopingPipeline,
         "go_on",
-        lambda _, count, is_long, body, *given: [body(*given) for _ in range(count)],
+        lambda core, count, is_long, body: [body.run(core) for _ in range(count)],
     )
     monkeypatch.setattr(model.blocks, "_FORGETTING_TURNS", float("inf"))
 

@@ -5,9 +5,10 @@ from typing import Final
 from ...hardware import Architecture, costs
 from ...hardware.timing import GmModel
 from ...hardware.units import FRACTAL_LINES, ceil_div
-from .loops import Demand, LoopingPipeline, State
+from .loops import Body, Demand, LoopingPipeline, State
 from .operand import Operand
 from .pipeline import Fetch, Supply, Turn
+from .steps import LongStep, Stretch
 from .stored import Stored
 
 # A turn's wait for L0, its hand-over to the cube, the Mmad, and the release of L0.
@@ -24,13 +25,8 @@ _EDGE_RATIO: Final = 3
 Visit = tuple[int, bool, int]
 """A block's length along one axis, whether it starts a step, and how much of the axis it fetches."""
 
-Stretch = tuple[float, Turn, Supply | None, Supply | None]
 
-LongStep = tuple[Stretch, int, Stretch, Stretch | None]
-"""The longer of the two operands' steps along K: its first stretch, so many that follow, and a ragged last one."""
-
-
-class Block:
+class Block(Body):
     """`count` whole long steps and a ragged one. `later_turns` are those after the first step."""
 
     def __init__(
@@ -48,50 +44,38 @@ class Block:
         self.sample: tuple[State, State, int] | None = None
         """The pipeline before and after one block of a long row, and how many edge blocks may be scaled from it."""
 
-    def run(self, pipeline: LoopingPipeline, count: int) -> None:
-        """So many of it in a row."""
+    def run_in_a_row(self, pipeline: LoopingPipeline, count: int) -> None:
         if count < _EDGE_RATIO or not self._forgets:
-            pipeline.repeat(count, self._once, pipeline)
+            pipeline.repeat(count, self)
             return
-        self._once(pipeline)
+        self.run(pipeline)
         before = State(pipeline)
-        self._once(pipeline)
+        self.run(pipeline)
         self.sample = before, State(pipeline), count // _EDGE_RATIO
         pipeline.carry_on(before, count - 2.0)
 
-    def _once(self, pipeline: LoopingPipeline) -> None:
-        step = self._step
+    def run(self, pipeline: LoopingPipeline) -> None:
+        turn = self._step.first.turn
         pipeline.claim_l0c()
-        _long_step(pipeline, step, self._bias)
+        self._step.run_with(pipeline, self._bias)
         if self._loop:
-            pipeline.go_as(*self._loop, self._later_turns, step[0][1])
+            pipeline.go_as(self._loop[0], self._loop[1], self._later_turns, turn)
         elif self._forgets:
             before = State(pipeline)
             self._other_steps(pipeline)
             self._loop = before, State(pipeline)
         else:
             self._other_steps(pipeline)
-        pipeline.store(self._store, step[0][1])
+        pipeline.store(self._store, turn)
 
     def _other_steps(self, pipeline: LoopingPipeline) -> None:
         step, count = self._step, self._count - 1
-        if count and (step[1] or step[3]):
-            pipeline.go_on(count, True, _long_step, pipeline, step)
+        if count and step.is_one_stretch:
+            pipeline.go_on(count, False, step.first)
         elif count:
-            pipeline.go_on(count, False, pipeline.stretch, *step[0])
+            pipeline.go_on(count, True, step)
         if self._ragged:
-            _long_step(pipeline, self._ragged)
-
-
-def _long_step(pipeline: LoopingPipeline, step: LongStep, bias: Supply | None = None) -> None:
-    (turns, turn, a, b), count, following, last = step
-    pipeline.stretch(turns, turn, a, b, bias)
-    if count == 1:
-        pipeline.stretch(*following)
-    elif count:
-        pipeline.repeat(count, pipeline.stretch, *following)
-    if last:
-        pipeline.stretch(*last)
+            self._ragged.run(pipeline)
 
 
 class Pricer:
@@ -147,16 +131,16 @@ class Pricer:
         a_is_long = a.step_k == self._long
         of_a = _supply(a, down, turns if a_is_long else each)
         of_b = _supply(b, across, each if a_is_long else turns)
-        first = each, turn, of_a, of_b
+        first = Stretch(each, turn, of_a, of_b)
         if count == 1 and not rest:
-            return first, 0, first, None
+            return LongStep(first, 0, first, None)
         if a_is_long:
             of_a = _going_on(of_a)
-            last = (float(rest), turn, of_a, _supply(b, across, rest)) if rest else None
+            last = Stretch(float(rest), turn, of_a, _supply(b, across, rest)) if rest else None
         else:
             of_b = _going_on(of_b)
-            last = (float(rest), turn, _supply(a, down, rest), of_b) if rest else None
-        return first, count - 1, (each, turn, of_a, of_b), last
+            last = Stretch(float(rest), turn, _supply(a, down, rest), of_b) if rest else None
+        return LongStep(first, count - 1, Stretch(each, turn, of_a, of_b), last)
 
     def _turn(self, rows: int, cols: int) -> Turn:
         a, b = self._a, self._b

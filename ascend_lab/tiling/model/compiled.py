@@ -5,18 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-MODULES = (
-    "advice",
-    "blocks",
-    "loops",
-    "operand",
-    "pipeline",
-    "product",
-    "scaling",
-    "stored",
-    "traffic",
-    "walk",
-)
+MODULES = sorted({path.stem for path in Path(__file__).parent.glob("[a-z]*.py")} - {"compiled", "copies"})
+"""Those that the estimate of a product runs."""
 
 
 def is_wanted() -> bool:

@@ -1,7 +1,6 @@
 """Gets a pipeline through its loops without stepping them, so that the cost does not grow with the product."""
 
-from collections.abc import Callable
-from typing import Any, Final
+from typing import Final
 
 from .pipeline import Pipeline, Turn
 
@@ -42,33 +41,40 @@ class State:
         self.table_free = of.table_free
 
 
+class Body:
+    """What a loop repeats."""
+
+    def run(self, pipeline: "LoopingPipeline") -> None:
+        raise NotImplementedError
+
+
 class LoopingPipeline(Pipeline):
     __slots__ = ()
 
-    def repeat(self, count: int, body: Callable[..., None], *arguments: Any) -> None:
+    def repeat(self, count: int, body: Body) -> None:
         """Run `body` until it has settled, and carry every time on at the rate that it then has."""
         if count <= 1:
             if count:
-                body(*arguments)
+                body.run(self)
             return
         before = self.stretches
-        body(*arguments)
-        self.go_on(count - 1, self.stretches - before > _MEMORY, body, *arguments)
+        body.run(self)
+        self.go_on(count - 1, self.stretches - before > _MEMORY, body)
 
-    def go_on(self, count: int, is_long: bool, body: Callable[..., None], *arguments: Any) -> None:
+    def go_on(self, count: int, is_long: bool, body: Body) -> None:
         """As `repeat`, for a body that has just run."""
         if count <= (1 if is_long else 3):
             for _ in range(count):
-                body(*arguments)
+                body.run(self)
         elif is_long:
             settled = State(self)
-            body(*arguments)
+            body.run(self)
             self.carry_on(settled, count - 1.0)
         else:
-            body(*arguments)
+            body.run(self)
             settled = State(self)
-            body(*arguments)
-            body(*arguments)
+            body.run(self)
+            body.run(self)
             self.carry_on(settled, (count - 3) / 2)
 
     def carry_on(self, then: State, times: float) -> None:

@@ -109,7 +109,7 @@ class Pipeline:
         return [self.s_busy, self.mte2_busy, self.mte1_busy, self.m_busy, self.fix_busy]
 
     def stretch(
-        self, turns: float, turn: Turn, a: Supply | None, b: Supply | None, bias: Supply | None = None
+        self, turns: float, turn: Turn, a: Supply | None, b: Supply | None, bias: Supply | None
     ) -> None:
         """Some turns in a row, of which only the first may change an L1 buffer."""
         issue, gm_latency, load_latency = self._issue, self._gm_latency, self._load_latency

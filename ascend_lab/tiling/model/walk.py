@@ -3,11 +3,22 @@
 The order takes a group of blocks along one axis, the grouped one, and sweeps the other axis past it.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 from .blocks import Block, Pricer, Visit
-from .loops import LoopingPipeline
+from .loops import Body, LoopingPipeline
 from .operand import Operand
 
 Step = list[tuple[int, Visit]]
+
+
+class _Call(Body):
+    def __init__(self, function: Callable[..., None], arguments: tuple[Any, ...]) -> None:
+        self._function, self._arguments = function, arguments
+
+    def run(self, pipeline: LoopingPipeline) -> None:
+        self._function(*self._arguments)
 
 
 class Walk:
@@ -24,13 +35,17 @@ class Walk:
         grouped, swept = self._grouped, self._swept
         if grouped.stays or swept.stays:
             self._sweep = _steps(swept, swept.step if swept.stays else 1)
-            self._pipeline.repeat(passes, self._groups, _steps(grouped, grouped.step))
+            self._repeat(passes, self._groups, _steps(grouped, grouped.step))
             return
         # Every block fetches all that it needs, so their order does not matter.
         sweep = _blocks(swept)
         for across, one in _blocks(grouped):
             for along, other in sweep:
                 self._visit(passes * across * along, one, other)
+
+    def _repeat(self, count: int, function: Callable[..., None], *arguments: Any) -> None:
+        if count:
+            self._pipeline.repeat(count, _Call(function, arguments))
 
     def _groups(self, groups: list[tuple[int, Step]]) -> None:
         swept = self._swept
@@ -39,7 +54,7 @@ class Walk:
             if fetched_once and not i:
                 self._group(group, False)
                 count -= 1
-            self._pipeline.repeat(count, self._group, group, fetched_once)
+            self._repeat(count, self._group, group, fetched_once)
 
     def _group(self, group: Step, swept_is_held: bool) -> None:
         held = self._grouped.stays
@@ -49,11 +64,11 @@ class Walk:
                 self._row(group, first, False, swept_is_held)
                 self._swept_step(group, others, True, swept_is_held)
                 count -= 1
-            self._pipeline.repeat(count, self._swept_step, group, step, held, swept_is_held)
+            self._repeat(count, self._swept_step, group, step, held, swept_is_held)
 
     def _swept_step(self, group: Step, step: Step, group_is_held: bool, swept_is_held: bool) -> None:
         for count, visit in step:
-            self._pipeline.repeat(count, self._row, group, visit, group_is_held, swept_is_held)
+            self._repeat(count, self._row, group, visit, group_is_held, swept_is_held)
 
     def _row(self, group: Step, swept: Visit, group_is_held: bool, swept_is_held: bool) -> None:
         for count, visit in group:
@@ -78,7 +93,7 @@ class Walk:
         block = self._blocks.get(key)
         if block is None:
             block = self._blocks[key] = self._pricer.block(down, across)
-        block.run(self._pipeline, count)
+        block.run_in_a_row(self._pipeline, count)
 
 
 def _blocks(operand: Operand) -> Step:
