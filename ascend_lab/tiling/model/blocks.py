@@ -31,6 +31,8 @@ class Block(Body):
 
     def __init__(
         self,
+        down: Visit,
+        across: Visit,
         later_turns: int,
         count: int,
         step: LongStep,
@@ -38,6 +40,7 @@ class Block(Body):
         bias: Supply | None,
         store: Fetch,
     ) -> None:
+        self.down, self.across = down, across
         self._count, self._step, self._ragged, self._bias, self._store = count, step, ragged, bias, store
         self._later_turns, self._forgets = later_turns, later_turns >= _FORGETTING_TURNS
         self._loop: tuple[State, State] | None = None
@@ -105,7 +108,7 @@ class Pricer:
             cuts = round((ceil_div(deep, short) - cuts_left) / count) or 1
         whole = self._long_step(turn, down, across, long, cuts)
         ragged = self._long_step(turn, down, across, left, cuts_left) if left else None
-        return Block(deep - long, count, whole, ragged, self._bias(cols), store)
+        return Block(down, across, deep - long, count, whole, ragged, self._bias(cols), store)
 
     def demand(self, down: Visit, across: Visit) -> Demand:
         a, b = self._a, self._b

@@ -120,7 +120,8 @@ class Pipeline:
 
         if a or b or bias:
             released = (mte1 + load_latency if mte1 + load_latency > scalar else scalar) + _FLAG
-            for supply in (a, b, bias):
+            for place in range(3):
+                supply = a if place == 0 else b if place == 1 else bias
                 if supply is None:
                     continue
                 port, shared, instructions = supply.fetch

@@ -31,8 +31,9 @@ def scaled_lengths(
         block = (min(share.rows / of.a.base, 1) + min(share.cols / of.b.base, 1)) / 2
         shallower = min(first, ends) * max(1 - share.k / first_k, 0)
         # What else the busiest pipe does not hide shrinks with the other pipes' work.
-        unhidden = (end - busiest - latency - ends) * (sum(busy) - max(busy)) / other_pipes
-        lengths.append(max(busy) + latency + (ends - shallower) * block + unhidden)
+        longest = max(busy)
+        unhidden = (end - busiest - latency - ends) * (sum(busy) - longest) / other_pipes
+        lengths.append(longest + latency + (ends - shallower) * block + unhidden)
     return lengths
 
 

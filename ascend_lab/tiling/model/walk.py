@@ -28,8 +28,8 @@ class Walk:
         self._pipeline, self._pricer, self._a_is_grouped = pipeline, pricer, bool(iterate_order)
         self._grouped, self._swept = (a, b) if iterate_order else (b, a)
         self._sweep: list[tuple[int, Step]] = []
-        self._blocks: dict[tuple[Visit, Visit], Block] = {}
-        self._wholes: dict[tuple[bool, bool, bool, bool], tuple[Visit, Visit]] = {}
+        self._alike: dict[int, list[Block]] = {}
+        """The blocks met so far that differ only in size. The first of each list is a whole one."""
 
     def share(self, passes: int) -> None:
         grouped, swept = self._grouped, self._swept
@@ -80,20 +80,30 @@ class Walk:
             swept_is_held = self._swept.stays
 
     def _visit(self, count: int, grouped: Visit, swept: Visit) -> None:
-        key = (grouped, swept) if self._a_is_grouped else (swept, grouped)
-        down, across = key
-        # Blocks differ only in size if they open and fetch alike.
-        habits = down[1], not down[2], across[1], not across[2]
-        whole = self._wholes.setdefault(habits, key)
-        sample = self._blocks[whole].sample if whole != key else None
+        down, across = (grouped, swept) if self._a_is_grouped else (swept, grouped)
+        alike = self._alike.setdefault(4 * _habits(down) + _habits(across), [])
+        block = _among(alike, down, across)
+        sample = alike[0].sample if alike and block is not alike[0] else None
         if sample and count <= sample[2]:
-            demand = self._pricer.demand
-            self._pipeline.go_like(sample[0], sample[1], demand(*whole), demand(down, across), count)
+            its, ours = self._pricer.demand(alike[0].down, alike[0].across), self._pricer.demand(down, across)
+            self._pipeline.go_like(sample[0], sample[1], its, ours, count)
             return
-        block = self._blocks.get(key)
         if block is None:
-            block = self._blocks[key] = self._pricer.block(down, across)
+            block = self._pricer.block(down, across)
+            alike.append(block)
         block.run_in_a_row(self._pipeline, count)
+
+
+def _habits(visit: Visit) -> int:
+    """Whether it starts a step and whether it fetches, as two bits."""
+    return 2 * visit[1] + (visit[2] > 0)
+
+
+def _among(blocks: list[Block], down: Visit, across: Visit) -> Block | None:
+    for block in blocks:
+        if block.down == down and block.across == across:
+            return block
+    return None
 
 
 def _blocks(operand: Operand) -> Step:
