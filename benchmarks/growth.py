@@ -30,7 +30,7 @@ def _long_k(k: int) -> float:
 
 
 def ten_times_the_instructions() -> Ratio:
-    times = in_turn(lambda: _long_k(32_000), lambda: _long_k(3_200), rounds=3)
+    times = in_turn(lambda: _long_k(32_000), lambda: _long_k(3_200))
     return Ratio("ten times the instructions: time", *times, 12)
 
 
