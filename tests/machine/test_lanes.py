@@ -88,7 +88,7 @@ def test_the_perfetto_file_nests_and_its_flows_bind(make, tmp_path):
     assert saved["otherData"]["version"] == 1
     records = saved["traceEvents"]
     named = {(r["pid"], r["tid"]) for r in records if r["name"] == "thread_name"}
-    open_until, flows = defaultdict(list), defaultdict(dict)
+    open_until, flows, bound = defaultdict(list), defaultdict(dict), defaultdict(dict)
     for record in (r for r in records if r["ph"] != "M"):
         track, now = (record["pid"], record["tid"]), round(record["ts"] * 1000)
         assert track in named
@@ -98,10 +98,13 @@ def test_the_perfetto_file_nests_and_its_flows_bind(make, tmp_path):
             assert now < end <= min(stack, default=(end,))[0]
             stack.append((end, record["args"]["step"]))
         else:
+            assert stack and record["ph"] not in flows[record["id"]]
+            flows[record["id"]][record["ph"]] = now
             # Perfetto binds each end of a flow to the innermost open slice.
-            flows[record["id"]][record["ph"]] = stack[-1][1]
+            bound[record["id"]][record["ph"]] = stack[-1][1]
+    assert all(flow["s"] <= flow["f"] for flow in flows.values())
     assert all(list(flow) == ["s", "f"] for flow in flows.values())
-    assert sorted([*flow.values()] for flow in flows.values()) == sorted(run.timing.lanes.links.tolist())
+    assert sorted([*ends.values()] for ends in bound.values()) == sorted(run.timing.lanes.links.tolist())
     assert len(flows) >= sum(len(event.instruction.takes) for event in run.trace) > 0
     described = [r["args"]["step"] for r in records if r.get("cat") in ("work", "sync") and r["ph"] == "X"]
     assert sorted(described) == list(range(len(run.trace)))
