@@ -66,6 +66,10 @@ class Instruction:
     def writes_gm(self) -> bool:
         return any(is_gm(region.space) for region in self.writes)
 
+    @property
+    def touches_gm(self) -> bool:
+        return any(is_gm(region.space) for region in self.reads + self.writes)
+
     def apply(self, data: Bytes) -> None:
         """Change the bytes as the chip would."""
 

@@ -23,19 +23,16 @@ class Schedule(NamedTuple):
     """How a core's events ran, each named by its place in the program."""
 
     order: list[int]
-    waits: list[tuple[int, int]]
-    """Each event that waited for one other, with that one."""
-    longer_waits: list[tuple[int, list[int]]]
+    waits: list[tuple[int, list[int]]]
+    """Each event that waited for others, with those."""
 
     def impose(self, program: list[Event], first_step: int) -> list[Event]:
         """A twin's events in the order in which they run, filled in as the scheduler would have."""
         ran = [program[place] for place in self.order]
         for step, event in enumerate(ran, first_step):
             event.step = step
-        for place, earlier in self.waits:
-            program[place].after = (program[earlier],)
-        for place, several in self.longer_waits:
-            program[place].after = tuple([program[earlier] for earlier in several])
+        for place, awaited in self.waits:
+            program[place].after = tuple([program[earlier] for earlier in awaited])
         return ran
 
 
@@ -58,8 +55,7 @@ class Pattern(NamedTuple):
         tiles = origins(writing, first, core.launch.written)
         schedule = Schedule(
             [event.issued - first for event in ran],
-            [(e.issued - first, e.after[0].issued - first) for e in ran if len(e.after) == 1],
-            [(e.issued - first, [each.issued - first for each in e.after]) for e in ran if len(e.after) > 1],
+            [(e.issued - first, [each.issued - first for each in e.after]) for e in ran if e.after],
         )
         return cls(
             core,

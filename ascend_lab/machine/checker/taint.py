@@ -77,9 +77,7 @@ class Taint:
             core.report(note, event.site)
         for written in views if origin is not None else ():
             written[written == NEVER_WRITTEN] = origin
-        is_private = not self._launch.is_mixed and not any(
-            is_gm(region.space) for region in instruction.reads + instruction.writes
-        )
+        is_private = not self._launch.is_mixed and not instruction.touches_gm
         if is_private and views and before == [view.tobytes() for view in views]:
             # A tail's padding is carried along in every round of a loop, and marks the same bytes each time.
             if note is None:

@@ -7,7 +7,7 @@ import numpy as np
 from ..garbage import collector_paused
 from ..instruction import Instruction
 from ..trace import Event, Trace
-from .pricing import Price, price_list, touches_gm
+from .pricing import Price, price_list
 from .simulation import Cycles, Simulation, starts_of
 from .timing import Timing
 
@@ -18,7 +18,7 @@ Programs = dict[int, list[Event]]
 def simulate(trace: Trace) -> Timing:
     programs = _programs(trace)
     instructions = {event.instruction for program in programs.values() for event in program}
-    in_gm = set(filter(touches_gm, instructions))
+    in_gm = {instruction for instruction in instructions if instruction.touches_gm}
     places = {
         slot: [place for place, event in enumerate(program) if event.instruction in in_gm]
         for slot, program in programs.items()

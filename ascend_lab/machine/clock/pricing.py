@@ -35,10 +35,6 @@ def exact(cycles: float) -> float:
     return round(cycles * _TICKS) / _TICKS
 
 
-def touches_gm(instruction: Instruction) -> bool:
-    return any(is_gm(region.space) for region in instruction.reads + instruction.writes)
-
-
 def price_list(
     chip: Chip, instructions: Iterable[Instruction], transfers: Sequence[Sequence[Instruction]]
 ) -> dict[Instruction, Price]:
