@@ -35,12 +35,16 @@ class BufferUse:
         return sum(part.bytes * part.copies for part in self.parts)
 
 
+def _block_bytes(problem: Problem, m: int, n: int, k: int) -> tuple[int, int, int, int]:
+    """Of one base block of A, B and C, and of its bias."""
+    kind, row = problem.input_type, n * ACCUMULATOR_BYTES
+    return kind.nbytes(m * k), kind.nbytes(n * k), m * row, row * problem.bias
+
+
 def bytes_used(problem: Problem, *fields: int) -> dict[str, int]:
     """The `used` of each buffer in `buffer_use`, without its parts and words. `fields` are as in `_FIELDS`."""
     m, n, k, depth_a, depth_b, db_a, db_b, db_c = fields if min(fields) >= 0 else [max(x, 0) for x in fields]
-    kind = problem.input_type
-    a, b, bias = kind.nbytes(m * k), kind.nbytes(n * k), n * ACCUMULATOR_BYTES * problem.bias
-    c = m * n * ACCUMULATOR_BYTES
+    a, b, c, bias = _block_bytes(problem, m, n, k)
     return {
         "L1": a * depth_a + b * depth_b + bias,
         "L0A": a * db_a,
@@ -56,10 +60,9 @@ def buffer_use(
     """The use of "L1", "L0A", "L0B", "L0C" and "BT", the bias table. A negative field counts as 0."""
     memory = hardware.chip(chip).arch.memory
     m, n, k, depth_a, depth_b, db_a, db_b, db_c = (max(int(getattr(tiling, name)), 0) for name in _FIELDS)
-    kind = problem.input_type
-    size, wide = f"{kind.bits / 8:g} B", f"{ACCUMULATOR_BYTES} B"
-    a, b = kind.nbytes(m * k), kind.nbytes(n * k)
-    bias = (BufferPart("bias", n * ACCUMULATOR_BYTES, 1),) if problem.bias else ()
+    size, wide = f"{problem.input_type.bits / 8:g} B", f"{ACCUMULATOR_BYTES} B"
+    a, b, c, bias_bytes = _block_bytes(problem, m, n, k)
+    bias = (BufferPart("bias", bias_bytes, 1),) if problem.bias else ()
 
     def level_0(name: str, part: BufferPart, block: str) -> BufferUse:
         return BufferUse(memory[name], (part,), f"{block} × {part.copies} buffer{'s' * (part.copies != 1)}")
@@ -73,6 +76,6 @@ def buffer_use(
         ),
         "L0A": level_0("L0A", BufferPart("A", a, db_a), f"{m} × {k} × {size}"),
         "L0B": level_0("L0B", BufferPart("B", b, db_b), f"{n} × {k} × {size}"),
-        "L0C": level_0("L0C", BufferPart("C", m * n * ACCUMULATOR_BYTES, db_c), f"{m} × {n} × {wide}"),
+        "L0C": level_0("L0C", BufferPart("C", c, db_c), f"{m} × {n} × {wide}"),
         "BT": BufferUse(memory["BT"], bias, f"{n} × {wide}" if bias else "no bias"),
     }

@@ -35,6 +35,16 @@ def cube(size=8192, **changes):
     return TCubeTiling(**fields | changes), Problem(size, size, size, "float16", "float16", transpose_b=True)
 
 
+def by_hand(problem, share, base, steps, depths, db_l0c):
+    m, n, k = problem.m, problem.n, problem.k
+    return TCubeTiling(
+        usedCoreNum=-(-m // share[0]) * -(-n // share[1]) * -(-k // share[2]), M=m, N=n, Ka=k, Kb=k,
+        singleCoreM=share[0], singleCoreN=share[1], singleCoreK=share[2], baseM=base[0], baseN=base[1], baseK=base[2],
+        stepM=1, stepN=1, stepKa=steps[0], stepKb=steps[1], depthA1=depths[0], depthB1=depths[1],
+        dbL0A=2, dbL0B=2, dbL0C=db_l0c, isBias=problem.bias,
+    )  # fmt: skip
+
+
 @settings(max_examples=80, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(valid_cases())
 def test_the_estimate_is_within_a_tenth_of_the_clock(case):
@@ -185,14 +195,9 @@ def test_so_does_every_shortcut_on_a_large_ragged_product(monkeypatch, seed):
     ],
 )  # fmt: skip
 def test_it_follows_the_clock_where(sizes, share, base, steps, depths, options):
-    (m, n, k), template = sizes, "mdl" if options.get("transpose_b") else "norm"
-    tiling = TCubeTiling(
-        usedCoreNum=-(-m // share[0]) * -(-n // share[1]), M=m, N=n, Ka=k, Kb=k,
-        singleCoreM=share[0], singleCoreN=share[1], singleCoreK=k, baseM=base[0], baseN=base[1], baseK=base[2],
-        stepM=1, stepN=1, stepKa=steps[0], stepKb=steps[1], depthA1=depths[0], depthB1=depths[1],
-        dbL0A=2, dbL0B=2, dbL0C=1 + (base[0] * base[1] <= 128 * 128),
-    )  # fmt: skip
-    found, run = both(Case(Problem(*sizes, **options), "A2", tiling, template, False))
+    problem, template = Problem(*sizes, **options), "mdl" if options.get("transpose_b") else "norm"
+    tiling = by_hand(problem, (*share, problem.k), base, steps, depths, 1 + (base[0] * base[1] <= 128 * 128))
+    found, run = both(Case(problem, "A2", tiling, template, False))
     assert found.time_us == pytest.approx(run.time_us, rel=0.06)
 
 
@@ -220,12 +225,6 @@ def test_it_follows_the_clock_where(sizes, share, base, steps, depths, options):
     ],
 )  # fmt: skip
 def test_and_in_a_run_of_a_few_microseconds_where(problem, chip, share, base, steps, depths, within):
-    m, n, k = problem.m, problem.n, problem.k
-    tiling = TCubeTiling(
-        usedCoreNum=-(-m // share[0]) * -(-n // share[1]) * -(-k // share[2]), M=m, N=n, Ka=k, Kb=k,
-        singleCoreM=share[0], singleCoreN=share[1], singleCoreK=share[2], baseM=base[0], baseN=base[1], baseK=base[2],
-        stepM=1, stepN=1, stepKa=steps[0], stepKb=steps[1], depthA1=depths[0], depthB1=depths[1],
-        dbL0A=2, dbL0B=2, dbL0C=1, isBias=problem.bias,
-    )  # fmt: skip
-    found, run = both(Case(problem, chip, tiling, "mdl", share[2] < k))
+    tiling = by_hand(problem, share, base, steps, depths, 1)
+    found, run = both(Case(problem, chip, tiling, "mdl", share[2] < problem.k))
     assert found.time_us == pytest.approx(run.time_us, rel=within)

@@ -5,17 +5,16 @@ from typing import Final
 from ...hardware import Architecture, costs
 from ...hardware.timing import GmModel
 from ...hardware.units import FRACTAL_LINES, ceil_div
+from ..buffers import ACCUMULATOR_BYTES
 from .loops import Body, Demand, LoopingPipeline, State
-from .operand import Operand
+from .operand import Operand, Operands
 from .pipeline import Fetch, Supply, Turn
 from .steps import LongStep, Stretch
-from .stored import Stored
 
 # A turn's wait for L0, its hand-over to the cube, the Mmad, and the release of L0.
 _TURN_INSTRUCTIONS: Final = 5.0
 # The bias's two copies, and the flags of its buffer in L1 and of the bias table.
 _BIAS_INSTRUCTIONS: Final = 6.0
-_BIAS_BYTES: Final = 4
 _NO_FETCH = 0.0, 0.0, 0.0
 _FORGETTING_TURNS: Final = 24
 """A loop this long ends alike however it began."""
@@ -84,11 +83,10 @@ class Block(Body):
 class Pricer:
     """Makes the blocks of one share. K is cut at the longer of the two steps, and each part at the shorter."""
 
-    def __init__(
-        self, arch: Architecture, model: GmModel, a: Operand, b: Operand, c: Stored, bias: bool
-    ) -> None:
+    def __init__(self, arch: Architecture, model: GmModel, of: Operands, bias: bool) -> None:
+        a, b = of.a, of.b
         self._arch, self._model, self._a, self._b = arch, model, a, b
-        self._c, self._has_bias = c, bias
+        self._c, self._has_bias = of.c, bias
         deep, base_k, name = a.deep, a.base_k, a.side.kind.name
         last = costs.mmad_cycles(arch, 1, 1, a.k - (deep - 1) * base_k, name)
         full = costs.mmad_cycles(arch, 1, 1, base_k, name) if deep > 1 else last
@@ -158,7 +156,7 @@ class Pricer:
             # A small Mmad needs a barrier before the next one adds to its result.
             mmad, latency, others = mmad + latency, 0.0, others + 1
         if self._has_bias:
-            load_a += cols * _BIAS_BYTES / self._arch.bytes_per_cycle["l1_to_table"] / a.deep
+            load_a += cols * ACCUMULATOR_BYTES / self._arch.bytes_per_cycle["l1_to_table"] / a.deep
         return Turn(
             load_a, load_b, float(count_a), count_b, mmad, latency, others, single_a, single_b, ragged, saves
         )
@@ -166,7 +164,7 @@ class Pricer:
     def _bias(self, cols: int) -> Supply | None:
         if not self._has_bias:
             return None
-        port, shared = self._model.transfer(1, cols * _BIAS_BYTES, cols * _BIAS_BYTES, 0)
+        port, shared = self._model.transfer(1, cols * ACCUMULATOR_BYTES, cols * ACCUMULATOR_BYTES, 0)
         return Supply((port, shared, _BIAS_INSTRUCTIONS), False, False, False)
 
     def _store(self, rows: int, cols: int) -> Fetch:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...hardware import Chip, DType
 from ...hardware.timing import GmModel
 from ...hardware.units import ceil_div
-from .stored import Stored, column_step
+from .stored import Stored, column_step, cut
 
 
 class Copy(NamedTuple):
@@ -44,11 +44,10 @@ def copy_time(copy: Copy, chip: Chip, model: GmModel) -> CopyTime:
         """The cycles that one reading of one slice takes on each resource."""
         matrix = Stored(model, copy.kind, (copy.rows, copy.cols), step, miss)
         port = shared = tiles = 0.0
-        for down, height in ((rows // tile_rows, tile_rows), (1, rows % tile_rows)):
-            for across, length in ((width // tile_cols, tile_cols), (1, width % tile_cols)):
-                if height and length:
-                    (its_port, its_shared), count = matrix.transfer(height, length), down * across
-                    port, shared, tiles = port + count * its_port, shared + count * its_shared, tiles + count
+        for down, height in cut(rows, tile_rows):
+            for across, length in cut(width, tile_cols):
+                (its_port, its_shared), count = matrix.transfer(height, length), down * across
+                port, shared, tiles = port + count * its_port, shared + count * its_shared, tiles + count
         return {
             "S": tiles * constants.issue_cycles,
             "MTE2": port,

@@ -7,7 +7,7 @@ from ...hardware.timing import GmModel
 from ...hardware.units import FRACTAL_LINES
 from ..footprint import Footprint
 from .pipeline import Fetch
-from .stored import Stored, column_step
+from .stored import Stored, column_step, cut
 
 _MAX_STRIDE: Final = 65535
 """The longest GM row that one ND2NZ copy can step over."""
@@ -124,15 +124,14 @@ class Operand:
 
     def _fetch(self, stored: Stored, size: int) -> Fetch:
         port = shared = instructions = 0.0
-        k_inner, full, rest = self.side.k_inner, self.k // self.panel_k, self.k % self.panel_k
-        for count, k in ((full, self.panel_k), (1, rest)):
-            if count and k:
-                rows, cols = (size, k) if k_inner else (k, size)
-                its_port, its_shared = stored.transfer(rows, cols)
-                port, shared = port + count * its_port, shared + count * its_shared
-                zeroes_padding = not k_inner and k % self._c0 > 0
-                instructions += count * ((rows if self._row_by_row else 1) + zeroes_padding)
-        return port / self.deep, shared / self.deep, instructions / (full + (rest > 0))
+        k_inner, panels = self.side.k_inner, 0
+        for count, k in cut(self.k, self.panel_k):
+            rows, cols = (size, k) if k_inner else (k, size)
+            its_port, its_shared = stored.transfer(rows, cols)
+            port, shared, panels = port + count * its_port, shared + count * its_shared, panels + count
+            zeroes_padding = not k_inner and k % self._c0 > 0
+            instructions += count * ((rows if self._row_by_row else 1) + zeroes_padding)
+        return port / self.deep, shared / self.deep, instructions / panels
 
     def _load_instructions(self, size: int, padded: int, pieces: float) -> tuple[float, float]:
         """The loads and the barriers between them, for a block of `pieces` fractals or squares along K."""

@@ -126,8 +126,8 @@ class Product:
         t, kernel, constants = self._tiling, self._kernel, self._model.constants
         issue = constants.static_issue_cycles if kernel.static_tiling else constants.library_issue_cycles
         core = LoopingPipeline(constants, issue, t.dbL0C == 1, kernel.unit_flag)
-        pricer = Pricer(self._chip.arch, self._model, of.a, of.b, of.c, bias)
-        Walk(core, pricer, of.a, of.b, int(t.iterateOrder)).share(kernel.m_passes)
+        pricer = Pricer(self._chip.arch, self._model, of, bias)
+        Walk(core, pricer, of, int(t.iterateOrder)).share(kernel.m_passes)
         return core
 
     def _lengths(self) -> list[float]:

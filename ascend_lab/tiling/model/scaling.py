@@ -6,6 +6,7 @@ from typing import Final
 from ...hardware.timing import Constants
 from .operand import Operands
 from .pipeline import Pipeline
+from .stored import cut
 from .traffic import Share
 
 # Typical counts, with their flags. They only weigh one share's scalar work against another's.
@@ -40,10 +41,9 @@ def scaled_lengths(
 def _costs(of: Operands, share: Share) -> tuple[float, ...]:
     """As `per_pipe`, but with what each block, step and row of a transfer costs beside its turns and bytes."""
     fetching = share.reads_a * of.a.reading(share.rows) + share.reads_b * of.b.reading(share.cols)
-    storing, base = 0.0, of.b.base
-    for blocks, cols in ((share.cols // base, base), (1, share.cols % base)):
-        if blocks and cols:
-            storing += blocks * of.c.transfer(share.rows, cols)[0]
+    storing = 0.0
+    for blocks, cols in cut(share.cols, of.b.base):
+        storing += blocks * of.c.transfer(share.rows, cols)[0]
     issuing = _TURN_INSTRUCTIONS * share.turns + _BLOCK_INSTRUCTIONS * share.blocks
     issuing += share.reads_a * of.a.instructions(share.rows, share.k)
     issuing += share.reads_b * of.b.instructions(share.cols, share.k)

@@ -47,6 +47,14 @@ class Stored:
         return count * port, count * shared
 
 
+def cut(whole: int, length: int) -> list[tuple[int, int]]:
+    """An axis as (count, length) of its pieces: the full ones, then a ragged one. None is empty."""
+    pieces = [(whole // length, length)] if whole >= length else []
+    if whole % length:
+        pieces.append((1, whole % length))
+    return pieces
+
+
 def column_step(whole: int, share: int, tile: int) -> int:
     """What the start of every tile along an axis is a multiple of; 0 if there is only one."""
     return gcd(share if share < whole else 0, tile if tile < share else 0)

@@ -4,6 +4,7 @@ from ...hardware.units import FRACTAL_LINES, ceil_div
 from ..footprint import Footprint
 from ..problem import Problem
 from .operand import Side
+from .stored import cut
 
 
 class Work:
@@ -56,8 +57,8 @@ class Traffic:
         self.cores: list[int] = []
         """Each core's place in `kinds`."""
         self.total = total = Work()
-        downs, acrosses = _cut(a.side.whole, a.side.size), _cut(b.side.whole, b.side.size)
-        for slices, depth in _cut(whole_k, k):
+        downs, acrosses = cut(a.side.whole, a.side.size), cut(b.side.whole, b.side.size)
+        for slices, depth in cut(whole_k, k):
             in_slice: list[int] = []
             for across, cols in acrosses:
                 column: list[int] = []
@@ -97,12 +98,6 @@ class Traffic:
             again = min(ceil_div(grouped.side.size, grouped.base * grouped.step), reads[self._order])
             reads = (1, again) if self._order else (again, 1)
         return m * k * reads[0], n * k * reads[1], True
-
-
-def _cut(whole: int, share: int) -> list[tuple[int, int]]:
-    """How many shares an axis has of each length."""
-    full, rest = divmod(whole, share)
-    return [(full, share), (1, rest)] if rest else [(full, share)]
 
 
 def _at_once(found: Footprint[Side], blocks: int) -> int:

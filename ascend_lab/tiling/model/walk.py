@@ -8,7 +8,8 @@ from typing import Any
 
 from .blocks import Block, Pricer, Visit
 from .loops import Body, LoopingPipeline
-from .operand import Operand
+from .operand import Operand, Operands
+from .stored import cut
 
 Step = list[tuple[int, Visit]]
 
@@ -22,11 +23,9 @@ class _Call(Body):
 
 
 class Walk:
-    def __init__(
-        self, pipeline: LoopingPipeline, pricer: Pricer, a: Operand, b: Operand, iterate_order: int
-    ) -> None:
+    def __init__(self, pipeline: LoopingPipeline, pricer: Pricer, of: Operands, iterate_order: int) -> None:
         self._pipeline, self._pricer, self._a_is_grouped = pipeline, pricer, bool(iterate_order)
-        self._grouped, self._swept = (a, b) if iterate_order else (b, a)
+        self._grouped, self._swept = (of.a, of.b) if iterate_order else (of.b, of.a)
         self._sweep: list[tuple[int, Step]] = []
         self._alike: dict[int, list[Block]] = {}
         """The blocks met so far that differ only in size. The first of each list is a whole one."""
@@ -108,18 +107,12 @@ def _among(blocks: list[Block], down: Visit, across: Visit) -> Block | None:
 
 def _blocks(operand: Operand) -> Step:
     """The operand's axis block by block, each a step of its own."""
-    base = operand.base
-    full, rest = divmod(operand.side.size, base)
-    return [(count, (size, True, size)) for count, size in ((full, base), (1, rest)) if count and size]
+    return [(count, (size, True, size)) for count, size in cut(operand.side.size, operand.base)]
 
 
 def _steps(operand: Operand, blocks: int) -> list[tuple[int, Step]]:
     """The operand's axis in steps of so many blocks: the full ones, then the ragged one."""
-    base = operand.base
-    full, rest = divmod(operand.side.size, blocks * base)
-    return [
-        (count, _step(operand, size)) for count, size in ((full, blocks * base), (1, rest)) if count and size
-    ]
+    return [(count, _step(operand, size)) for count, size in cut(operand.side.size, blocks * operand.base)]
 
 
 def _step(operand: Operand, size: int) -> Step:
@@ -128,8 +121,6 @@ def _step(operand: Operand, size: int) -> Step:
         return [(1, (size, True, size))]
     one_panel = operand.stays and operand.panel_blocks > 1
     step = [(1, (base, True, size if one_panel else base))]
-    full, rest = divmod(size - base, base)
-    for count, length in ((full, base), (1, rest)):
-        if count and length:
-            step.append((count, (length, not operand.stays, 0 if one_panel else length)))
+    for count, length in cut(size - base, base):
+        step.append((count, (length, not operand.stays, 0 if one_panel else length)))
     return step
