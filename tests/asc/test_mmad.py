@@ -220,6 +220,16 @@ def test_integer_sums_saturate():
     assert set(out.flat) == {2**31 - 1, -(2**31)}
 
 
+@pytest.mark.parametrize("past", [-1, 0, 1])
+@pytest.mark.parametrize(("sign", "limit"), [(1, 2**31 - 1), (-1, -(2**31))])
+def test_one_integer_sum_at_its_limit_saturates_alone(sign, limit, past):
+    a, b = np.ones((16, 32), np.int8), np.full((32, 16), sign, np.int8)
+    old, want = np.zeros((16, 16), np.int32), np.full((16, 16), 32 * sign)
+    old[3, 5], want[3, 5] = limit + sign * (past - 32), limit + sign * min(past, 0)
+    out, _ = multiply(a, b, buffers={"L0C": in_l0c(old)}, cmatrix_init_val=False)
+    assert np.array_equal(out, want)
+
+
 def test_special_values_survive_unless_saturation_is_on():
     a = np.array([[np.inf], [-np.inf], [np.nan], [2.0**-24]], np.float16)
     b = np.ones((1, 1), np.float16)

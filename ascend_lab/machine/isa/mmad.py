@@ -70,11 +70,7 @@ class Mmad(Instruction):
         c = self.c.values(data[self.c.space], kind)
         if kind.is_int():
             product = a @ b.T if self.k <= _EXACT_INT8_K else a.astype(np.float64) @ b.T
-            total = _in_fractal_order(product.astype(np.int32))
-            # Integers on the cube saturate.
-            c[...] = (
-                total if start is None else np.add(total, start, dtype=np.int64).clip(_INT32.min, _INT32.max)
-            )
+            _add_saturating(_in_fractal_order(product.astype(np.int32)), start, c)
         elif start is None:
             c[...] = _float_product(a, b)
         else:
@@ -135,6 +131,18 @@ class _Hf32Mmad(Mmad):
 def _piece_order(item: int, shape: tuple[int, ...], strides: tuple[int, ...]) -> np.ndarray:
     """The number of each piece of a region. Taking pieces by number beats a strided copy."""
     return np.tensordot(strides, np.indices(shape), 1).reshape(-1) // item
+
+
+def _add_saturating(product: np.ndarray, start: np.ndarray | None, out: np.ndarray) -> None:
+    """Integers on the cube saturate. Widening a whole block to see that is slow, and seldom needed."""
+    if start is None:
+        out[...] = product
+        return
+    least, most = int(product.min()) + int(start.min()), int(product.max()) + int(start.max())
+    if least >= _INT32.min and most <= _INT32.max:
+        np.add(product, start, out=out)
+    else:
+        out[...] = np.add(product, start, dtype=np.int64).clip(_INT32.min, _INT32.max)
 
 
 def _float_product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
