@@ -5,10 +5,12 @@ from typing import NamedTuple
 from ..hardware.units import GIB, MIB, ceil_div
 from ..plots.setting import Setting
 
-# Rough figures: the Matmul library's instructions around one Mmad, and what they and the check cost in Python.
+# Rough figures: the Matmul library's instructions around one Mmad, and what a Run costs with its golden check.
+# The seconds are fitted to runs on the machine of docs/speed.md. The bytes err high, since they guard the memory.
 _INSTRUCTIONS_PER_MMAD = 12
-_SECONDS_PER_INSTRUCTION = 25e-6
-_SECONDS_PER_MULTIPLY_ADD = 2e-10
+_SECONDS_PER_INSTRUCTION = 9e-6
+_SECONDS_PER_MULTIPLY_ADD = 5e-11
+_SECONDS_PER_ELEMENT = 6e-8
 _BYTES_PER_INSTRUCTION = 500
 _BYTES_PER_ELEMENT = 24
 
@@ -35,9 +37,8 @@ def run_cost(setting: Setting) -> RunCost:
     for size, axis in ((m, "M"), (n, "N"), (k, "K")):
         share, base = int(getattr(tiling, f"singleCore{axis}")), int(getattr(tiling, f"base{axis}"))
         mmads *= size // share * ceil_div(share, base) + ceil_div(size % share, base)
-    instructions = mmads * _INSTRUCTIONS_PER_MMAD
-    return RunCost(
-        instructions,
-        instructions * _SECONDS_PER_INSTRUCTION + m * n * k * _SECONDS_PER_MULTIPLY_ADD,
-        instructions * _BYTES_PER_INSTRUCTION + (m * k + k * n + m * n) * _BYTES_PER_ELEMENT,
-    )
+    instructions, elements = mmads * _INSTRUCTIONS_PER_MMAD, m * k + k * n + m * n
+    seconds = instructions * _SECONDS_PER_INSTRUCTION + elements * _SECONDS_PER_ELEMENT
+    seconds += m * n * k * _SECONDS_PER_MULTIPLY_ADD
+    memory = instructions * _BYTES_PER_INSTRUCTION + elements * _BYTES_PER_ELEMENT
+    return RunCost(instructions, seconds, memory)
