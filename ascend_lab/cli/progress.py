@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import InputError
+from ..files import write_whole
 from .lessons import usual_folder
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def progress(
     if csv:
         try:
             # The byte-order mark makes Excel read Chinese names as UTF-8.
-            csv.write_text(results.as_csv(learners), encoding="utf-8-sig", errors="replace", newline="")
+            write_whole(csv, results.as_csv(learners).encode("utf-8-sig", errors="replace"))
         except OSError as error:
             raise InputError(f"{csv} cannot be written ({error.strerror}); choose another file.") from None
     if json:

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from ..errors import AscendLabError, InputError
+from ..files import write_whole
 from ..machine import Finding, KernelError, KernelWarning
 from ..machine.findings import check_mode, collecting, folded
 from ..machine.sites import is_library, site_of_error
@@ -94,7 +95,7 @@ def _execute(script: Path, arguments: list[str]) -> int:
 def _write_report(path: Path, findings: list[Finding]) -> None:
     content = {"version": REPORT_VERSION, "findings": [finding.to_dict() for finding in findings]}
     try:
-        path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+        write_whole(path, (json.dumps(content, indent=2) + "\n").encode())
     except OSError as error:
         raise InputError(
             f"The report cannot be written to {path} ({error.strerror}); choose another place."

@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
+from ..files import check_writable
 from ..machine import Finding, Run
 from ..machine.findings import folded, launch_watchers
-from ..saved.files import check_writable
 
 SaveOption = Annotated[
     Path | None, typer.Option("--save", metavar="OUT.alrun", help="Save the run there, for lab.load_run.")

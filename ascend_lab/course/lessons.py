@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..bundled import NOTEBOOKS
 from ..errors import InputError
+from ..files import write_whole
 from .language import MANIFEST, known_language
 from .translations import translated
 
@@ -27,12 +28,11 @@ def lay_out(folder: str | Path, source: Path = NOTEBOOKS, *, language: str = "en
         for lesson in sorted([*source.glob("*.ipynb"), *source.glob("*.md")]):
             content = translated(lesson, language)
             if target := _place_for(folder / lesson.name, _digest(content), laid_out.get(lesson.name)):
-                target.write_bytes(content)
+                write_whole(target, content)
                 written.append(target)
             laid_out[lesson.name] = _digest(content)
-        (folder / MANIFEST).write_text(
-            json.dumps({"version": MANIFEST_VERSION, "language": language, "lessons": laid_out}, indent=1)
-        )
+        manifest = {"version": MANIFEST_VERSION, "language": language, "lessons": laid_out}
+        write_whole(folder / MANIFEST, json.dumps(manifest, indent=1).encode())
     except OSError as error:
         raise InputError(
             f"The lessons cannot be put in {folder} ({error.strerror}); choose another folder."

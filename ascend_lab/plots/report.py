@@ -10,11 +10,11 @@ from pathlib import PureWindowsPath
 from textwrap import dedent
 
 from ..blaslt.execution import BlasLtRun
+from ..files import FilePath, check_writable, replacing
 from ..machine import Finding, Run
 from ..machine.findings import Place
 from ..machine.sites import AROUND, Site
 from ..ops import MatmulRun
-from ..saved.files import FilePath, check_writable, replacing
 from .findings import picture_of
 from .lettering import counted
 from .svg import SvgWriter, variables

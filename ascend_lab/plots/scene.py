@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..errors import InputError
+from ..files import write_whole
 from .lettering import LINE_HEIGHT, wrap
 from .palette import Theme, colour
 from .shapes import Anchor, Hatch, Line, Raster, Rect, Shape, Text, moved
@@ -134,7 +135,7 @@ class Scene:
         """Writes a .png or .svg file."""
         file = Path(path)
         try:
-            file.write_bytes(self.image(file.suffix.lower().lstrip("."), theme))
+            write_whole(file, self.image(file.suffix.lower().lstrip("."), theme))
         except OSError as error:
             raise InputError(f"The picture cannot be saved as {file}: {error.strerror}.") from error
 

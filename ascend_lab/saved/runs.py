@@ -5,6 +5,7 @@ from typing import Any, get_args
 import numpy as np
 
 from ..errors import InputError
+from ..files import FilePath, check_writable
 from ..hardware import Architecture
 from ..machine import Event, Finding, Run, Trace
 from ..machine.clock import Timing
@@ -16,7 +17,6 @@ from ..machine.run import HostSteps
 from . import archive
 from .archive import DataWriter, Refusal, array_at, require, typed, whole
 from .chips import decode_chip, encode_chip
-from .files import FilePath, check_writable
 from .library_calls import decode_library_call, encode_library_call
 from .products import decode_product, encode_product
 from .traces import decode_trace, encode_trace, number_events

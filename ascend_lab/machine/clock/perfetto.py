@@ -4,10 +4,10 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
+from ...files import write_whole
 from ...hardware.pipes import Pipe
 from ..trace import CoreId, Event
 from .causes import label, sentence
@@ -26,7 +26,7 @@ def save(lanes: Lanes, path: str | PathLike[str]) -> None:
     timed = sorted(_timed(lanes), key=lambda record: (record["ts"], -record.get("dur", -1)))
     whole = {"displayTimeUnit": "ns", "otherData": about, "traceEvents": [*_names(lanes), *timed]}
     try:
-        Path(path).write_text(json.dumps(whole, separators=(",", ":")), encoding="utf-8")
+        write_whole(path, json.dumps(whole, separators=(",", ":")).encode())
     except OSError as error:
         raise InputError(f"The trace cannot be saved as {path}: {error.strerror}.") from error
 

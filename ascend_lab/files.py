@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ..errors import InputError
+from .errors import InputError
 
 FilePath = str | os.PathLike[str]
 
@@ -32,7 +32,27 @@ def check_writable(path: FilePath) -> Path:
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """A new file, which takes the place of `path` once it is complete."""
-    target = check_writable(path)
+    try:
+        with _draft_of(check_writable(path)) as file:
+            yield file
+    except OSError as error:
+        raise InputError(f"{path} cannot be written ({error.strerror}); choose another place.") from None
+
+
+def write_whole(path: FilePath, content: bytes) -> None:
+    """`Path.write_bytes`, OSError and all, except that a file is replaced only by a complete one."""
+    given, target = Path(path), Path(os.path.realpath(path))
+    is_replaceable = not given.exists() or (target.is_file() and os.access(target, os.W_OK))
+    if is_replaceable and os.access(target.parent, os.W_OK) and not given.is_relative_to("/dev"):
+        with _draft_of(target) as file:
+            file.write(content)
+    else:
+        # A pipe, /dev/stdout or a file in a locked folder can only be written in place; a locked file refuses.
+        given.write_bytes(content)
+
+
+@contextmanager
+def _draft_of(target: Path) -> Iterator[BinaryIO]:
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
         with draft.open("xb") as file:
@@ -42,8 +62,6 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
         with suppress(OSError):
             draft.chmod(target.stat().st_mode)
         draft.replace(target)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written ({error.strerror}); choose another place.") from None
     finally:
         with suppress(OSError):
             draft.unlink()
