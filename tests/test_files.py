@@ -1,6 +1,9 @@
 """A write that fails halfway, as on a full disk, leaves the older file whole."""
 
+import json
 import os
+import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 
@@ -79,3 +82,10 @@ def test_a_pipe_and_standard_output_are_written_in_place(tmp_path, capfd):
     reader.join(10)
     write_whole("/dev/stdout", b"shown")
     assert heard == [b"piped"] and pipe.is_fifo() and capfd.readouterr().out == "shown"
+
+
+def test_a_report_to_standard_output_reaches_the_open_file(tmp_path):
+    line = [sys.executable, "-m", "ascend_lab", "run", "--report", "/dev/stdout", os.devnull]
+    with (tmp_path / "out").open("w+") as file:
+        subprocess.run(line, stdout=file, check=True)
+        assert json.load(file) == {"version": 1, "findings": []}

@@ -1,6 +1,7 @@
 """`ascend-lab run`: a pyasc script, unchanged, on the emulated chip."""
 
 import json
+import os
 import runpy
 import sys
 import traceback
@@ -39,7 +40,8 @@ def run(
     _check_script(script)
     outputs = Outputs(save, html, script, report)
     if report is not None:
-        report = report.resolve()
+        # The script may change folder. Resolved, a redirected /dev/stdout would look like a file to replace.
+        report = report.absolute() if os.path.isfile(report) else report.resolve()
         _write_report(report, [])
     if chip is not None:
         acl.set_chip(chip)
