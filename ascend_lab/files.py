@@ -1,7 +1,6 @@
 """Writing a file so that a failure leaves the old one whole."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -53,7 +52,7 @@ def write_whole(path: FilePath, content: bytes) -> None:
 
 @contextmanager
 def _draft_of(target: Path) -> Iterator[BinaryIO]:
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    draft = target.with_name(f".{os.urandom(8).hex()}.part")
     try:
         with draft.open("xb") as file:
             yield file
