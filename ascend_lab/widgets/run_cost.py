@@ -6,7 +6,7 @@ from ..hardware.units import GIB, MIB, ceil_div
 from ..plots.setting import Setting
 
 # Rough figures: the Matmul library's instructions around one Mmad, and what a Run costs with its golden check.
-# The seconds are fitted to runs on the machine of docs/speed.md. The bytes err high, since they guard the memory.
+# The seconds are fitted to runs on the machine of docs/speed.md. The bytes, which guard the memory, mostly err high.
 _INSTRUCTIONS_PER_MMAD = 12
 _SECONDS_PER_INSTRUCTION = 9e-6
 _SECONDS_PER_MULTIPLY_ADD = 5e-11
